@@ -1,0 +1,3 @@
+from marketloom.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""One command a file. Each imports its job when it runs, so that `--help` is fast."""

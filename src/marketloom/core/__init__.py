@@ -1,0 +1,1 @@
+"""What every layer shares. Importing any of it, `settings` apart, needs NumPy alone."""

@@ -1,0 +1,88 @@
+"""Trading days as `Paths`: one path a day, one point a bar, stamped with the bar's end.
+
+The price is the channel `close` (trades) or, without one, `mid` (quotes). `volume`, `trades`,
+`spread` and `depth` (shares at the touch, mean of the two sides) are there when known. A window's
+first point only gives the price that the first return starts from.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from marketloom.core.errors import DataError
+from marketloom.core.hours import Hours, format_clock
+from marketloom.core.paths import Paths
+
+_SUMMED = ("volume", "trades")
+
+
+@dataclass(frozen=True)
+class TradingDays:
+    """Real days with what a market needs to know to imitate them.
+
+    Attributes:
+        session: every bar of `hours`, with no gaps, in order of date; labels are symbols.
+        window: the times of the first and last price that are compared, clear of the auctions.
+        notes: what was dropped, filled or chosen, in plain words.
+    """
+
+    session: Paths
+    window: tuple[float, float]
+    symbol: str
+    tick: float
+    hours: Hours
+    bar_seconds: float
+    notes: tuple[str, ...] = ()
+
+    @property
+    def paths(self) -> Paths:
+        """The days, cut to the window."""
+        times = self.session.times
+        return self.session.points((times >= self.window[0]) & (times <= self.window[1]))
+
+    def __len__(self) -> int:
+        return len(self.session)
+
+    def __getitem__(self, rows: slice | np.ndarray | list[int]) -> TradingDays:
+        return replace(self, session=self.session[rows])
+
+
+def prices(days: Paths) -> np.ndarray:
+    """(day, point) prices."""
+    return days.channel(
+        "mid" if "mid" in days.channels and "close" not in days.channels else "close"
+    )
+
+
+def returns(days: Paths) -> np.ndarray:
+    """(day, point - 1) log returns."""
+    return np.diff(np.log(prices(days)), axis=1)
+
+
+def volumes(days: Paths) -> np.ndarray:
+    """(day, point - 1) volumes, each over the same interval as its return."""
+    return days.channel("volume")[:, 1:]
+
+
+def built_like(days: Paths, real: Paths) -> Paths:
+    """`days` with the channels and times of `real`; finer bars are merged."""
+    wanted = [name for name in real.channels if name in days.channels]
+    if not {"close", "mid"} & set(wanted):
+        raise DataError(
+            f"cannot compare {', '.join(days.channels)} with {', '.join(real.channels)}: "
+            "they share no price"
+        )
+    columns = np.searchsorted(days.times, real.times).clip(max=len(days.times) - 1)
+    missing = real.times[days.times[columns] != real.times]
+    if len(missing):
+        raise DataError(
+            f"the simulated days have no bar ending at {format_clock(missing[0])}; "
+            "their hours or bar length differ from the real data's"
+        )
+    result = days.select(wanted).points(columns)
+    if (np.diff(columns) > 1).any():
+        for name in set(wanted) & set(_SUMMED):
+            result.channel(name)[:, 1:] = np.diff(days.channel(name).cumsum(axis=1)[:, columns])
+    return result

@@ -1,0 +1,129 @@
+"""Outputs that are written whole or not at all, by one run at a time."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from marketloom.core.errors import OutputError
+
+_OWN_FILES = {"model.json", "market.toml", "weights.safetensors", "result.json", "report.html"}
+
+
+class Draft(NamedTuple):
+    """`folder` becomes the output. `checkpoints` outlives an interruption, but not success."""
+
+    folder: Path
+    checkpoints: Path
+
+
+@contextmanager
+def whole_file(out: str | Path, *, overwrite: bool = False) -> Iterator[Path]:
+    """A temporary file that becomes `out` when the block succeeds."""
+    target = Path(out).resolve()
+    with _only_writer(target):
+        if target.exists() and not target.is_file():
+            raise OutputError(f"{out} is not a plain file; give --out a file's name")
+        if target.exists() and not overwrite:
+            raise OutputError(f"{out} exists; choose another --out or pass --overwrite")
+        draft = _beside(target, "draft")
+        try:
+            yield draft
+            _flush(draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def whole_folder(out: str | Path, *, overwrite: bool = False) -> Iterator[Draft]:
+    """A temporary folder that becomes `out` when the block succeeds.
+
+    Enter it before long work, so that a refusal comes at once. Files that the user added to an
+    earlier output are kept.
+    """
+    target = Path(out).resolve()
+    with _only_writer(target):
+        recover(target)
+        _check_replaceable(Path(out), overwrite)
+        draft = Draft(_beside(target, "draft"), _beside(target, "checkpoints"))
+        shutil.rmtree(draft.folder, ignore_errors=True)
+        draft.folder.mkdir()
+        draft.checkpoints.mkdir(exist_ok=True)
+        try:
+            yield draft
+            _publish(draft.folder, target)
+            shutil.rmtree(draft.checkpoints)
+        finally:
+            shutil.rmtree(draft.folder, ignore_errors=True)
+            with suppress(OSError):
+                draft.checkpoints.rmdir()
+
+
+def recover(folder: Path) -> None:
+    """Put back the earlier output of a run that was killed between its last two renames."""
+    earlier = _beside(folder.resolve(), "earlier")
+    if earlier.is_dir() and not folder.exists():
+        earlier.rename(folder)
+
+
+def _check_replaceable(out: Path, overwrite: bool) -> None:
+    if out.exists() and not out.is_dir():
+        raise OutputError(f"{out} is a file; give --out a folder's name")
+    names = {entry.name for entry in out.iterdir()} if out.exists() else set()
+    if names and not names & {"model.json", "result.json"}:
+        raise OutputError(f"{out} exists and holds other files; choose another --out")
+    if names and not overwrite:
+        raise OutputError(f"{out} exists; choose another --out or pass --overwrite")
+    if Path.cwd().is_relative_to(out.resolve()):
+        raise OutputError(f"{out} is the working folder; give --out a folder inside it")
+
+
+def _publish(draft: Path, target: Path) -> None:
+    for file in draft.rglob("*"):
+        if file.is_file():
+            _flush(file)
+    earlier = _beside(target, "earlier")
+    shutil.rmtree(earlier, ignore_errors=True)
+    if target.exists():
+        replaced = _OWN_FILES | {entry.name for entry in draft.iterdir()}
+        shutil.copytree(
+            target,
+            draft,
+            symlinks=True,
+            dirs_exist_ok=True,
+            ignore=lambda folder, _: replaced if Path(folder) == target else (),
+        )
+        target.rename(earlier)
+    draft.rename(target)
+    shutil.rmtree(earlier, ignore_errors=True)
+
+
+@contextmanager
+def _only_writer(target: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    path = _beside(target, "lock")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path, timeout=0):
+            try:
+                yield
+            finally:
+                with suppress(OSError):
+                    path.unlink()
+    except Timeout:
+        raise OutputError(f"another run is writing {target}") from None
+    except OSError as error:
+        raise OutputError(f"{target} was not written: {error}") from error
+
+
+def _beside(target: Path, role: str) -> Path:
+    return target.parent / f".{target.name}.{role}"
+
+
+def _flush(file: Path) -> None:
+    with file.open("r+b") as handle:
+        os.fsync(handle.fileno())
