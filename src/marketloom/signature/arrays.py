@@ -1,0 +1,76 @@
+"""NumPy arrays and Torch tensors alike, without importing Torch for those who do not use it."""
+
+import sys
+from types import ModuleType
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from marketloom.core.errors import DataError
+
+Array: TypeAlias = Any  # a NumPy array or a Torch tensor
+
+
+def is_tensor(value: object) -> bool:
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
+def library(array: Array) -> ModuleType:
+    """`torch` or `numpy`, whichever made the array."""
+    return sys.modules["torch"] if is_tensor(array) else np
+
+
+def like(values: Any, model: Array) -> Array:
+    """`values` in the library, precision and device of `model`, keeping any gradient."""
+    if is_tensor(model):
+        values = values if is_tensor(values) else library(model).from_numpy(np.array(values))
+        return values.to(model)
+    return np.asarray(values, dtype=model.dtype)
+
+
+def to_numpy(array: Array) -> np.ndarray:
+    return array.numpy(force=True) if is_tensor(array) else np.asarray(array)
+
+
+def to_double(array: Array) -> Array:
+    return array.double() if is_tensor(array) else array.astype(np.float64, copy=False)
+
+
+def as_paths(paths: Any, name: str = "paths") -> Array:
+    """A float array of (..., points, channels). A list of unequal paths is padded.
+
+    A path is padded with its last point, which leaves its signature as it was.
+    """
+    if isinstance(paths, list | tuple):
+        if not paths:
+            raise DataError(f"{name} is empty: it needs at least one path")
+        return _padded([_as_floats(path, name) for path in paths], name)
+    return _as_floats(paths, name)
+
+
+def _as_floats(values: Any, name: str) -> Array:
+    if not is_tensor(values):
+        try:
+            values = np.asarray(values)
+        except ValueError:
+            raise DataError(f"the points of {name} must have equal numbers of channels") from None
+    if values.ndim < 2:
+        raise DataError(
+            f"{name} must hold paths of shape (points, channels), not {tuple(values.shape)}"
+        )
+    if 0 in values.shape:
+        raise DataError(f"{name} is empty: its shape is {tuple(values.shape)}")
+    xp = library(values)
+    if values.dtype in (xp.float32, xp.float64):
+        return values
+    if "int" not in str(values.dtype):
+        raise DataError(f"{name} must be float32 or float64, not {values.dtype}")
+    return to_double(values)
+
+
+def _padded(paths: list[Array], name: str) -> Array:
+    if len({(*path.shape[:-2], path.shape[-1]) for path in paths}) > 1:
+        raise DataError(f"the paths of {name} may differ in length only, not in their channels")
+    steps = np.arange(max(path.shape[-2] for path in paths))
+    held = [path[..., np.minimum(steps, path.shape[-2] - 1), :] for path in paths]
+    return library(paths[0]).stack(held)
