@@ -1,6 +1,18 @@
 """How real simulated data is, beside how far real data differs from itself."""
 
 from marketloom.realism.day_facts import DAY_FACTS, day_facts, on_ticks
+from marketloom.realism.days import compare_days
 from marketloom.realism.fact import Fact, fact_matrix
+from marketloom.realism.forecasts import compare_forecasts
+from marketloom.realism.paths import compare_paths
 
-__all__ = ["DAY_FACTS", "Fact", "day_facts", "fact_matrix", "on_ticks"]
+__all__ = [
+    "DAY_FACTS",
+    "Fact",
+    "compare_days",
+    "compare_forecasts",
+    "compare_paths",
+    "day_facts",
+    "fact_matrix",
+    "on_ticks",
+]

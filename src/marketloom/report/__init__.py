@@ -1,7 +1,10 @@
 """Reports: saved results rendered as one self-contained page. Nothing is computed here."""
 
+from marketloom.realism.words import number
 from marketloom.report.charts import ALERT, MUTED, OTHERS, REAL, SIMULATED, Chart, chart, log_scale
-from marketloom.report.page import Bullets, Marked, Page, Section, Table, Tile, Verdict, number
+from marketloom.report.comparison import comparison_sections, comparison_summary, comparison_verdict
+from marketloom.report.fit import fit_page, fit_summary
+from marketloom.report.page import Bullets, Marked, Page, Section, Table, Tile, Verdict
 from marketloom.report.result import Result
 
 __all__ = [
@@ -20,6 +23,11 @@ __all__ = [
     "Tile",
     "Verdict",
     "chart",
+    "comparison_sections",
+    "comparison_summary",
+    "comparison_verdict",
+    "fit_page",
+    "fit_summary",
     "log_scale",
     "number",
 ]

@@ -1,12 +1,12 @@
 """A report as plain parts, and its rendering as one self-contained page. All text is escaped."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from marketloom import __version__
+from marketloom.realism.words import number
 from marketloom.report.charts import Chart
 
 Tone = Literal["good", "warn", "bad", "plain"]
@@ -29,7 +29,7 @@ class Tile(NamedTuple):
 
 @dataclass(frozen=True)
 class Verdict:
-    """What the reader sees first. `points` stand under `points_title`, `notes` in smaller type."""
+    """What the reader sees first: `headline`, `lead`, `tiles`, `points`, then small `notes`."""
 
     headline: str
     tone: Tone = "plain"
@@ -37,6 +37,7 @@ class Verdict:
     points_title: str = ""
     notes: Sequence[str] = ()
     tiles: Sequence[Tile] = ()
+    lead: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -71,19 +72,6 @@ class Page:
 
     def html(self) -> str:
         return _template().render(page=self, version=__version__)
-
-
-def number(value: Any, digits: int = 3) -> str:
-    """A number to `digits` significant figures, without exponents where it can; text as it is."""
-    if value is None:
-        return "\N{EN DASH}"
-    if isinstance(value, str):
-        return value
-    if isinstance(value, int) or value == 0:
-        return f"{int(value):,}"
-    if not 1e-6 <= abs(value) < 1e12:
-        return f"{value:.{digits}g}"
-    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
 
 
 @cache
