@@ -38,3 +38,27 @@ def windows(series, points, stride=1):
     """Overlapping windows of the first path of `series`."""
     cut = np.lib.stride_tricks.sliding_window_view(series.values[0], points, axis=0)[::stride]
     return Paths(cut.transpose(0, 2, 1), np.arange(points), series.channels)
+
+
+def toy_tape(seed, *, spread=200, rest=0.5, persistence=0.5, levels=2, rounds=2400):
+    """LOBSTER tables of one round a second: an order, its cancel, and a trade in two fills.
+
+    Each trade moves the mid of about $100 by one cent, or 1 bp, in its direction.
+    """
+    random = np.random.default_rng(seed)
+    messages, book, mid, sign = [], [], 1_000_000, 1
+
+    def record(*message, extra=0):
+        messages.append(message)
+        gaps = spread // 2 + 100 * np.arange(levels)
+        book.append([x for gap in gaps for x in (mid + gap, 300, mid - gap, 300 + extra)])
+
+    for i in range(rounds):
+        time, bid = 36_000 + i, mid - spread // 2
+        sign *= 1 if random.random() < persistence else -1
+        record(time, 1, i, 50, bid, 1, extra=50)
+        record(time + rest, 3, i, 50, bid, 1)
+        record(time + 0.9, 5, 0, 10, mid, -sign)
+        mid += 100 * sign
+        record(time + 0.9, 4, -1, 300, mid, -sign)
+    return np.array(messages), np.array(book)

@@ -4,6 +4,7 @@ from marketloom.realism.day_facts import DAY_FACTS, day_facts, on_ticks
 from marketloom.realism.days import compare_days
 from marketloom.realism.fact import Fact, fact_matrix
 from marketloom.realism.forecasts import compare_forecasts
+from marketloom.realism.orders import compare_orders
 from marketloom.realism.paths import compare_paths
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "Fact",
     "compare_days",
     "compare_forecasts",
+    "compare_orders",
     "compare_paths",
     "day_facts",
     "fact_matrix",

@@ -21,7 +21,7 @@ _FACTS = {key: DAY_FACTS[key] for key in _SHARED} | {
 
 
 class Channels(NamedTuple):
-    """The channels compared. A positive one changes by log returns, in %; another by differences."""
+    """The channels compared. Positive ones change by log returns, in %; others by differences."""
 
     names: tuple[str, ...]
     positive: np.ndarray

@@ -4,6 +4,7 @@ from marketloom.realism.words import number
 from marketloom.report.charts import ALERT, MUTED, OTHERS, REAL, SIMULATED, Chart, chart, log_scale
 from marketloom.report.comparison import comparison_sections, comparison_summary, comparison_verdict
 from marketloom.report.fit import fit_page, fit_summary
+from marketloom.report.orders import orders_section, orders_sentence
 from marketloom.report.page import Bullets, Marked, Page, Section, Table, Tile, Verdict
 from marketloom.report.result import Result
 
@@ -30,4 +31,6 @@ __all__ = [
     "fit_summary",
     "log_scale",
     "number",
+    "orders_section",
+    "orders_sentence",
 ]

@@ -47,6 +47,7 @@ def curve_chart(curve: Mapping[str, Any]) -> Chart:
             axes.set_ylim(axes.get_ylim())
         if "zero" in style:
             axes.axhline(0, color=MUTED, linewidth=0.8)
+        if "zero" in style and "log_x" not in style:
             axes.locator_params(axis="x", integer=True)
         if "low" in curve:
             low, high = floats(curve["low"]), floats(curve["high"])
