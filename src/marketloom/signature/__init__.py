@@ -2,5 +2,22 @@
 
 from marketloom.signature.lifts import add_basepoint, add_time, add_variation, lead_lag
 from marketloom.signature.scaling import Lift
+from marketloom.signature.scores import gram, mmd, paired, score
+from marketloom.signature.static import CEXP, ID, RBF, SQR, Linear
 
-__all__ = ["Lift", "add_basepoint", "add_time", "add_variation", "lead_lag"]
+__all__ = [
+    "CEXP",
+    "ID",
+    "RBF",
+    "SQR",
+    "Lift",
+    "Linear",
+    "add_basepoint",
+    "add_time",
+    "add_variation",
+    "gram",
+    "lead_lag",
+    "mmd",
+    "paired",
+    "score",
+]

@@ -1,0 +1,43 @@
+"""The solver as a Torch operation."""
+
+from dataclasses import replace
+from typing import Any
+
+import torch
+from torch.autograd.function import once_differentiable
+
+from marketloom.signature.arrays import to_numpy
+from marketloom.signature.solver import Problem
+
+
+class Kernels(torch.autograd.Function):
+    """A problem's kernels, from its float64 inputs.
+
+    A sum's weights are known beforehand, so its gradients come from the same pass as its value. A
+    matrix is solved again once its weights arrive, since keeping grids would cost memory per pair.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, problem: Problem, *inputs: torch.Tensor) -> torch.Tensor:
+        ctx.problem, ctx.device = problem, inputs[0].device
+        ctx.separate = inputs[0] is not inputs[1]
+        wanted = tuple(need and problem.summed for need in ctx.needs_input_grad[1:])
+        kernels, ctx.gradients = problem.solve(*map(to_numpy, inputs), wanted)
+        if not problem.summed:
+            ctx.save_for_backward(*inputs)
+        return torch.from_numpy(kernels).to(ctx.device)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, weights: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        if ctx.problem.summed:
+            gradients, factor = ctx.gradients, weights
+        else:
+            # Equal sets may be separate tensors, each of which needs the whole matrix's gradient.
+            problem = replace(ctx.problem, part="all") if ctx.separate else ctx.problem
+            inputs, wanted = map(to_numpy, ctx.saved_tensors), ctx.needs_input_grad[1:]
+            gradients, factor = problem.solve(*inputs, wanted, to_numpy(weights)).gradients, 1
+        tensors = (
+            g if g is None else torch.from_numpy(g).to(ctx.device) * factor for g in gradients
+        )
+        return None, *tensors

@@ -1,0 +1,143 @@
+"""The compiled loop: for each block of pairs, the static kernel, the solve and the reverse pass."""
+
+import numpy as np
+
+from marketloom.compiled import entry, inner
+from marketloom.signature.accuracy import LONGEST_REACH, MODES, amplification, truncation_error
+from marketloom.signature.cpu import grids, packing, sweeps
+from marketloom.signature.cpu.layout import Layout
+
+LINEAR, GAUSSIAN, GIVEN = range(3)  # <a, b>, exp(-|a - b|^2), or a grid that the caller computed
+VALUE, REACH, TRUNCATION, ROUNDING, ACCEPTED = range(5)  # the rows of the results
+
+_HIGHEST = len(MODES) - 1
+_USUAL_AMPLIFICATION = 1.5
+
+
+@inner()
+def _choose(
+    work: np.ndarray, at: Layout, lane: int, choice: int, allowed: float, gradient: bool
+) -> tuple[int, float, float]:
+    """The first scheme from `choice` that errs by no more than `allowed`, its error and the reach."""
+    of_rows = at.reaches + 1 + len(MODES)
+    reach = float(work[of_rows, lane])
+    for strip in range(lane, lane + at.strips):
+        reach = max(reach, work[at.reaches, strip])
+    while True:
+        moment = float(work[of_rows + 1 + choice, lane])
+        for strip in range(lane, lane + at.strips):
+            moment += work[at.reaches + 1 + choice, strip]
+        error = truncation_error(choice, moment, reach, gradient)
+        if error <= allowed or choice == _HIGHEST:
+            return choice, error, reach
+        choice += 1
+
+
+@inner()
+def _solve_block(
+    work: np.ndarray,
+    at: Layout,
+    limits: tuple[float, float],
+    weights: np.ndarray | None,
+    results: np.ndarray,
+    start: int,
+    stop: int,
+) -> int:
+    """Solve at the lowest order that suits every pair, fill in their results, and return it."""
+    tolerance, rounding = limits
+    gradient = np.bool_(weights is not None)
+    choice = np.int64(0 if tolerance else sweeps.FINITE_DIFFERENCES)
+    if tolerance:
+        sweeps.measure(work, at)
+        for lane in range(0, (stop - start) * at.strips, at.strips):
+            choice = _choose(work, at, lane, choice, tolerance / _USUAL_AMPLIFICATION, gradient)[0]
+    while True:
+        sweeps.solve(work, at, choice, weights)
+        needed = choice
+        for pair in range(start, stop):
+            lane = (pair - start) * at.strips
+            value, peak, suffix = 1.0, 1.0, 0.0
+            for strip in range(lane, lane + at.strips):
+                value += work[at.rise, strip]
+                peak = max(peak, work[at.extremes, strip], -work[at.extremes + 1, strip])
+                suffix = max(suffix, work[at.extremes + 2, strip] - 1)
+            accepted = np.isfinite(value)
+            if tolerance:
+                growth = amplification(value, peak, suffix)
+                enough, error, reach = _choose(work, at, lane, choice, tolerance / growth, gradient)
+                needed = max(needed, enough)
+                results[REACH, pair] = reach
+                results[TRUNCATION, pair] = error * growth
+                results[ROUNDING, pair] = rounding * growth
+                accepted &= reach <= LONGEST_REACH and max(error, rounding) * growth <= tolerance
+            results[VALUE, pair], results[ACCEPTED, pair] = value, accepted
+        if needed == choice:
+            return choice
+        choice = needed
+
+
+@entry()
+def solve_pairs(
+    work: np.ndarray,
+    at: Layout,
+    kind: int,
+    limits: tuple[float, float],
+    x: np.ndarray,
+    y: np.ndarray,
+    x_picks: np.ndarray,
+    y_picks: np.ndarray,
+    results: np.ndarray,
+    weights: np.ndarray | None,
+    x_gradient: np.ndarray,
+    y_gradient: np.ndarray,
+) -> None:
+    """Solve the pairs (x[x_picks], y[y_picks]); for GIVEN, x holds each pair's static kernel.
+
+    `limits` is the tolerance (0 for finite differences) and the rounding error. With `weights`, the
+    accepted pairs add their weighted gradients to whichever gradient arrays are not empty.
+    """
+    lanes, strips, width, zero = work.shape[1], at.strips, at.channels, np.int64(0)
+    block = lanes // strips
+    x_shape = at.rows + 1, width, width, zero - 1, zero
+    y_shape = at.columns + 1, width, width, at.columns, zero
+    given = at.static, at.rows + 1, at.columns + 1, at.stride, zero - 1, at.columns
+    for lane in range(lanes):
+        work[at.ends, lane] = lane % strips == 0
+        work[at.ends + 1, lane] = lane % strips == strips - 1
+
+    for start in range(0, len(x_picks), block):
+        stop = min(start + block, len(x_picks))
+        xs, ys = x_picks[start:stop], y_picks[start:stop]
+        if kind == GIVEN:
+            packing.pack(work, given, strips, x, xs)
+        else:
+            packing.pack(work, (at.x, *x_shape), strips, x, xs)
+            if not packing.repeats(y_picks, start, block):
+                packing.pack(work, (at.y, *y_shape), strips, y, ys)
+                sweeps.clear(work, at.y_gradient, (at.columns + 1) * width)
+            if kind == GAUSSIAN:
+                grids.fill_gaussian(work, at)
+            else:
+                grids.fill_linear(work, at)
+        grids.difference(work, at)
+        choice = _solve_block(work, at, limits, weights, results, start, stop)
+
+        if weights is not None:
+            for lane in range(lanes):
+                pair = min(start + lane // strips, stop - 1)
+                work[at.weight, lane] = weights[pair]
+                work[at.accepted, lane] = results[ACCEPTED, pair]
+            sweeps.differentiate(work, at, choice)
+            grids.undo_difference(work, at, kind == GAUSSIAN)
+            if kind == GIVEN:
+                packing.unpack(work, given, strips, x_gradient, xs)
+                continue
+            x_path, y_path = (at.x, at.rows + 1, at.stride), (at.y, at.columns + 1, zero + 1)
+            if len(x_gradient):
+                sweeps.clear(work, at.x_gradient, (at.rows + 1) * width)
+                grids.pull_back(work, at, kind == GAUSSIAN, at.x_gradient, x_path, y_path)
+                packing.unpack(work, (at.x_gradient, *x_shape), strips, x_gradient, xs)
+            if len(y_gradient):
+                grids.pull_back(work, at, kind == GAUSSIAN, at.y_gradient, y_path, x_path)
+                if not packing.repeats(y_picks, start + block, block):
+                    packing.unpack(work, (at.y_gradient, *y_shape), strips, y_gradient, ys)

@@ -1,0 +1,109 @@
+"""The door to the solver: checks paths, applies the static kernel's map, and picks the route."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from marketloom.core.errors import DataError, SettingError
+from marketloom.signature.accuracy import Accuracy
+from marketloom.signature.arrays import (
+    Array,
+    as_paths,
+    is_tensor,
+    library,
+    like,
+    to_double,
+    to_numpy,
+)
+from marketloom.signature.cpu.blocks import GAUSSIAN, LINEAR
+from marketloom.signature.solver import Problem
+from marketloom.signature.static import RBF, Linear
+from marketloom.signature.tiles import Part
+
+StaticKernel: TypeAlias = Linear | RBF | Callable[[Any, Any], Any] | None
+
+MOST_POINTS = 8000
+
+
+class Kernel:
+    """The signature kernel on the paths `x` and `y`, each of (..., points, channels).
+
+    Attributes:
+        x, y: the paths as the solver wants them: float64, centred and scaled. If no y was given,
+            or the same object, then y is x.
+    """
+
+    def __init__(
+        self, x: Any, y: Any, static: StaticKernel, tolerance: float, dyadic_order: int | None
+    ) -> None:
+        given = {"x": x} if y is None or y is x else {"x": x, "y": y}
+        sets = [_checked(paths, name) for name, paths in given.items()]
+        if sets[0].shape[-1] != sets[-1].shape[-1]:
+            raise DataError(f"x has {sets[0].shape[-1]} channels but y has {sets[-1].shape[-1]}")
+        self._dtype = "float32" if all(paths.itemsize == 4 for paths in sets) else "float64"
+        self._accuracy = Accuracy(tolerance, dyadic_order, self._dtype)
+        settings = static.parameters() if isinstance(static, RBF) else ()
+        tensors = [item for item in (*sets, *settings) if is_tensor(item)]
+        sets = [to_double(paths) for paths in sets]
+        if tensors:
+            sets = [like(paths, tensors[0].new_empty(0).double()) for paths in sets]
+
+        if isinstance(static, RBF):
+            origin = like(to_numpy(sets[0][(0,) * (sets[0].ndim - 1)]), sets[0])
+            self._kind, sets = GAUSSIAN, [static.features(paths, origin) for paths in sets]
+        elif static is None or isinstance(static, Linear):
+            self._kind, sets = LINEAR, [paths - paths[..., :1, :] for paths in sets]
+        else:
+            raise SettingError(
+                f"static_kernel must be None, RBF(...) or a function, not {static!r}"
+            )
+        self._extent = max(map(_largest, sets)) if self._kind == GAUSSIAN else 0.0
+        self.x, self.y = sets[0], sets[-1]
+
+    def matrix(self, x: Array, y: Array, symmetric: bool = False) -> Array:
+        """(groups, rows, columns), from (groups, rows, points, channels) and the like."""
+        return self._solve(x, y, "upper" if symmetric else "all", summed=False)
+
+    def mean_between(self, x: Array, y: Array) -> Array:
+        """The mean of `matrix`, which is never made."""
+        return self._solve(x, y, "all", summed=True) / (x.shape[0] * x.shape[1] * y.shape[1])
+
+    def mean_within(self, x: Array, name: str) -> Array:
+        """The mean of `matrix(x, x)` off its diagonal."""
+        groups, count = x.shape[:2]
+        if count < 2:
+            raise DataError(f"{name} has one sample, and an unbiased estimate needs at least two")
+        return self._solve(x, x, "distinct", summed=True) / (groups * count * (count - 1) / 2)
+
+    def result(self, values: Array) -> Array:
+        """`values` in the precision of the paths that were given."""
+        if is_tensor(values):
+            return values.to(getattr(library(values), self._dtype))
+        return np.asarray(values, self._dtype)[()]
+
+    def _solve(self, x: Array, y: Array, part: Part, summed: bool) -> Array:
+        problem = Problem(self._kind, self._accuracy, self._extent, part, summed)
+        if not is_tensor(x):
+            return problem.solve(x, y).kernels
+        from marketloom.signature.autograd import Kernels
+
+        return Kernels.apply(problem, x, y)
+
+
+def _checked(paths: Any, name: str) -> Array:
+    paths = as_paths(paths, name)
+    if paths.ndim not in (3, 4):
+        raise DataError(
+            f"{name} must have shape (paths, points, channels), not {tuple(paths.shape)}"
+        )
+    if paths.shape[-2] > MOST_POINTS:
+        raise DataError(f"{name} has {paths.shape[-2]} points; thin it to {MOST_POINTS} or fewer")
+    if not np.isfinite(to_numpy(paths)).all():
+        raise DataError(f"{name} holds NaN or infinity; drop or fill those points")
+    return paths
+
+
+def _largest(paths: Array) -> float:
+    values = to_numpy(paths)
+    return float(max(values.max(), -values.min()))

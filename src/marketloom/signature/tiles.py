@@ -1,0 +1,67 @@
+"""Cutting the pairs of a problem into tiles: the unit of work for a thread, and of memory.
+
+Tiles depend on shapes alone, so results do not depend on the number of threads.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import product
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+# Every pair; or, for one set of paths, each pair once, with or without a path against itself.
+Part = Literal["all", "upper", "distinct"]
+
+_CELLS = 2**22  # a few milliseconds
+_MOST_PAIRS = 2**14
+_RUN = 32  # the most lanes that a block has
+
+
+class Tile(NamedTuple):
+    """Pairs within x[groups, rows] and y[groups, columns].
+
+    `x_picks` and `y_picks` index those with their first two axes merged, and `places` is the
+    (group, row, column) of each pair within the tile.
+    """
+
+    groups: slice
+    rows: slice
+    columns: slice
+    x_picks: np.ndarray
+    y_picks: np.ndarray
+    places: tuple[np.ndarray, ...]
+
+
+def tiles(groups: int, rows: int, columns: int, part: Part, cells: int) -> Iterator[Tile]:
+    """The tiles for `groups` matrices of (rows, columns) pairs, each pair costing `cells`."""
+    pairs = min(max(_CELLS // cells, 1), _MOST_PAIRS)
+    width = min(2 ** (pairs.bit_length() // 2), columns)
+    height = min(max(pairs // width, 1), rows) if part == "all" else width
+    if height == rows:
+        width = min(max(pairs // height, width), columns)
+    depth = max(pairs // (width * height), 1)
+    starts = range(0, groups, depth), range(0, rows, height), range(0, columns, width)
+    for group, row, column in product(*starts):
+        if part != "all" and column < row:
+            continue
+        shape = min(depth, groups - group), min(height, rows - row), min(width, columns - column)
+        picks = _picks(*shape, part if row == column else "all")
+        if len(picks[0]):
+            spans = (slice(at, at + n) for at, n in zip((group, row, column), shape, strict=True))
+            yield Tile(*spans, *picks)
+
+
+@lru_cache(maxsize=64)
+def _picks(
+    groups: int, rows: int, columns: int, part: Part
+) -> tuple[np.ndarray, np.ndarray, tuple[np.ndarray, ...]]:
+    group, row, column = np.indices((groups, rows, columns)).reshape(3, -1)
+    run = column // _RUN
+    # A run of columns stays in the lanes while rows pass by. Broken runs would upset that: last.
+    broken = (run == columns // _RUN) | ((part != "all") & (row >= run * _RUN))
+    order = np.lexsort((column, row, run, group, broken))
+    if part != "all":
+        order = order[(column - row)[order] >= (part == "distinct")]
+    group, row, column = group[order], row[order], column[order]
+    return group * rows + row, group * columns + column, (group, row, column)
