@@ -54,7 +54,7 @@ def test_a_wrong_model_is_faulted_and_the_winning_baseline_named():
         walks(400, 0, **law), walks(400, 1), baselines={"t": walks(400, 2, **law)}
     )
     wrong = " ".join(comparison["verdict"]["wrong"])
-    assert "a: Tails are too thin" in wrong
+    assert "Tails are too thin. a: Kurtosis" in wrong
     assert "The correlation of a with b is too high" in wrong
     assert comparison["winners"] == ["t"]
 

@@ -15,7 +15,7 @@ from marketloom.realism import curves, series
 from marketloom.realism.curves import Curve
 from marketloom.realism.day_facts import BP
 from marketloom.realism.order_flow import OrderFlow, level_count, order_flow, two_sided
-from marketloom.realism.words import count_of, number
+from marketloom.realism.words import count_of, in_unit
 
 Tape = tuple[Any, Any]
 
@@ -155,5 +155,5 @@ def _sentence(row: dict[str, Any]) -> str:
     real, simulated = row["values"]["real"], row["values"]["simulated"]
     return (
         f"{row['name']} ({row['unit']}) is too {'high' if simulated > real else 'low'}: "
-        f"{number(simulated)} simulated, {number(real)} real."
+        f"{in_unit(simulated, row['unit'])} simulated, {in_unit(real, row['unit'])} real."
     )

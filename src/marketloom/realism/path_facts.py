@@ -73,8 +73,6 @@ class Channels(NamedTuple):
                 facts[f"{name}.{key}"] = fact._replace(
                     name=prefix + fact.name,
                     unit=f"{unit} a step" if key == "volatility" else fact.unit or unit,
-                    low=prefix + fact.low,
-                    high=prefix + fact.high,
                 )
         for pair in self.pairs():
             low, high = (f"The correlation of {pair} is too {word}" for word in ("low", "high"))

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from marketloom.realism.dependence import BLOCKS_FOR_SPELLS
-from marketloom.realism.words import count_of, number
+from marketloom.realism.words import count_of, in_unit, number
 
 _TOO_FEW = 4
+_GROSS_SHIFT = 1.2
 _SMALL_SHIFT, _SMALL_AUC = 0.75, 0.8
 
 
@@ -30,6 +31,7 @@ def verdict(
     if fewest < assessment["counts"][scarce]:
         few += f", worth {fewest:,} independent,"
 
+    coarse = bool(assessment["detectable_shift"] > _GROSS_SHIFT)
     tally = f"{len(off)} of {len(facts)} facts {'is' if len(off) == 1 else 'are'} off"
     if wrong:
         shift = max((abs(fact["shift"]) for fact in off), default=0)
@@ -43,7 +45,7 @@ def verdict(
     elif moved or classifier.get("caught"):
         grade = "close"
         headline = f"The simulated {noun}s match the training data, but the market then changed."
-    elif fewest < BLOCKS_FOR_SPELLS:
+    elif coarse:
         grade, headline = "pass", f"No fault was found, but {few} can show only gross ones."
     else:
         grade = "pass"
@@ -66,14 +68,21 @@ def verdict(
             f"So few real {noun}s cannot show rare events or how the market changes from one "
             "period to the next, and an unusual spell can make a right model look wrong."
         )
-    return {"grade": grade, "headline": headline, "wrong": wrong, "limits": limits}
+    return {
+        "grade": grade,
+        "headline": headline,
+        "coarse": coarse,
+        "wrong": wrong,
+        "limits": limits,
+    }
 
 
 def _sentence(fact: Mapping[str, Any], noun: str) -> str:
     side = fact["against"]
     if fact["aspect"] == "spread":
         return f"{fact['finding']} from {noun} to {noun}."
+    simulated, real = (in_unit(fact[key], fact["unit"]) for key in ("simulated", side))
     return (
-        f"{fact['finding']}. {fact['name']} ({fact['unit']}): {number(fact['simulated'])} "
-        f"simulated, {number(fact[side])} {'real' if side == 'real' else 'in the training data'}."
+        f"{fact['finding']}. {fact['name']} ({fact['unit']}): {simulated} simulated, "
+        f"{real} {'real' if side == 'real' else 'in the training data'}."
     )

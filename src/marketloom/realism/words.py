@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+_NEAR_ZERO = ("correlation", "share", "0 if symmetric", "x the day's mean")
+
 
 def number(value: Any, digits: int = 3) -> str:
     """A number to `digits` significant figures, without exponents where it can; text as it is."""
@@ -15,6 +17,11 @@ def number(value: Any, digits: int = 3) -> str:
     if not 1e-6 <= abs(value) < 1e12:
         return f"{value:.{digits}g}"
     return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+
+
+def in_unit(value: float | None, unit: str, digits: int = 3) -> str:
+    """`number`, but with fixed decimals in units where a value near zero needs no more."""
+    return f"{value:z.3f}" if unit in _NEAR_ZERO and value is not None else number(value, digits)
 
 
 def count_of(count: int, noun: str) -> str:

@@ -64,7 +64,7 @@ def chart(
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         # The browser draws the text, with fonts that Matplotlib may lack.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(7.4 if wide else 4.8, height), layout="tight")
+        figure = Figure(figsize=(8.6 if wide else 4.8, height), layout="tight")
         axes = figure.add_subplot(xlabel=x, ylabel=y)
         draw(axes)
         if not (axes.images or len(figure.axes) > 1):

@@ -1,9 +1,9 @@
 """The verdict and sections of a saved `compare_days` or `compare_paths` result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from marketloom.realism.words import number
+from marketloom.realism.words import in_unit, number
 from marketloom.report.lines import curve_chart, example_charts
 from marketloom.report.page import Bullets, Marked, Section, Table, Tile, Tone, Verdict
 
@@ -17,7 +17,7 @@ _YARDSTICK = "Real against real"
 def comparison_verdict(comparison: Saved) -> Verdict:
     """The verdict, with the worst faults and the headline figures."""
     verdict = comparison["verdict"]
-    scarce = verdict["grade"] == "pass" and comparison["detectable_shift"] > 1.2
+    scarce = verdict["grade"] == "pass" and verdict["coarse"]
     return Verdict(
         verdict["headline"],
         "plain" if scarce else _TONES[verdict["grade"]],
@@ -61,10 +61,7 @@ def comparison_sections(comparison: Saved) -> list[Section]:
 def measures_table(measures: Sequence[Saved], caption: str) -> Table:
     """Each side's value of each measure, then how far real data differs from itself."""
     sides = list(measures[0]["values"])
-    rows = [
-        [row["name"], row["unit"], *row["values"].values(), _within(row["yardstick"])]
-        for row in measures
-    ]
+    rows = [_cells(row, row["values"].values()) for row in measures]
     return Table(["Measure", "Unit", *map(heading, sides), _YARDSTICK], rows, caption, 2)
 
 
@@ -81,8 +78,10 @@ def _worst(wrong: Sequence[str]) -> list[str]:
     return [*wrong[:_HEADLINE_FAULTS], *[f"And {more} more, listed fact by fact."] * (more > 0)]
 
 
-def _within(yardstick: float | None) -> str | None:
-    return None if yardstick is None else f"±{number(yardstick, 2)}"
+def _cells(row: Saved, values: Iterable[float]) -> list[str | None]:
+    unit, yardstick = row["unit"], row["yardstick"]
+    within = None if yardstick is None else f"±{in_unit(yardstick, unit, 2)}"
+    return [row["name"], unit, *(in_unit(value, unit) for value in values), within]
 
 
 def _tiles(comparison: Saved) -> list[Tile]:
@@ -99,7 +98,7 @@ def _tiles(comparison: Saved) -> list[Tile]:
         tiles.append(Tile("Classifier AUC", f"{classifier['auc']:.2f}", note))
     for fact in [f for f in facts if f["key"].rpartition(".")[2] in ("volatility", "volume")][:2]:
         note = f"{number(fact['simulated'])} against {number(fact['real'])} {fact['unit']}"
-        gap = f"{fact['simulated'] / fact['real'] - 1:+.0%}" if fact["real"] else number(None)
+        gap = f"{fact['simulated'] / fact['real'] - 1:+z.0%}" if fact["real"] else number(None)
         tiles.append(Tile(f"{fact['name']}, median {noun}", gap, note))
     return tiles
 
@@ -109,9 +108,8 @@ def _facts_table(comparison: Saved) -> Table:
     untested = comparison["verdict"]["grade"] == "unknown"
     rows = [
         [
-            *(fact[key] for key in ("name", "unit", *sides)),
-            _within(fact["yardstick"]),
-            f"{fact['shift']:+,.1f}",
+            *_cells(fact, (fact[side] for side in sides)),
+            f"{fact['shift']:+z,.1f}",
             None if untested else _mark(fact),
         ]
         for fact in comparison["facts"]
@@ -120,7 +118,7 @@ def _facts_table(comparison: Saved) -> Table:
         f"Values are medians over {noun}s. {_YARDSTICK}: how far two halves of the real dates "
         f"typically differ. Shift: simulated less real, in standard deviations between {noun}s. "
         "Findings come from rank tests of level and spread; a right model gets any at all in "
-        "about one report in a hundred."
+        "one or two reports in a hundred."
     )
     header = ["Fact", "Unit", *map(heading, sides), _YARDSTICK, "Shift", "Finding"]
     return Table(header, rows, caption, text_columns=2)
