@@ -1,7 +1,7 @@
 """Settings that refuse a misspelt name or an out-of-range value, by name."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import reduce
 from typing import Any, Self, get_args
 
@@ -39,10 +39,16 @@ class Settings(BaseModel):
             raise SettingError(self._unknown(name))
         return reduce(getattr, name.split("."), self)
 
+    def describe(self, name: str) -> str:
+        """What the named setting means."""
+        self.get(name)
+        *parents, leaf = name.split(".")
+        return type(reduce(getattr, parents, self)).model_fields[leaf].description or ""
+
     def changed(self, changes: Mapping[str, Any]) -> Self:
-        """A copy with the named settings changed."""
+        """A copy with settings changed, given by name or as nested tables."""
         table = self.model_dump()
-        for name, value in changes.items():
+        for name, value in _flattened(changes):
             *parents, leaf = name.split(".")
             place = table
             for parent in parents:
@@ -68,3 +74,11 @@ class Settings(BaseModel):
         if fault["type"] == "missing":
             return f"{name} is missing"
         return f"{name} {fault['msg'].removeprefix('Input ')}, not {fault['input']!r}"
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value

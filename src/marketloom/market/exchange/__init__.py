@@ -1,0 +1,1 @@
+"""A price-time-priority exchange in whole ticks, lots and nanoseconds."""

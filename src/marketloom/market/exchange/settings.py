@@ -1,0 +1,54 @@
+"""The `[exchange]` table: what is traded, when, and at what fees."""
+
+from functools import cached_property
+from itertools import pairwise
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from marketloom.core.hours import DAY, Hours, format_clock, parse_clock
+from marketloom.core.settings import Settings
+
+MAX_PRICE_IN_TICKS = 10**7
+
+Clock = Annotated[str, AfterValidator(lambda text: format_clock(parse_clock(text)))]
+
+
+class ExchangeSettings(Settings):
+    symbol: str = Field("SIM", description="The name of what is traded.")
+    price: float = Field(100.0, gt=0, description="The price at which each day opens.")
+    tick: float = Field(0.01, ge=1e-12, description="The smallest step in price.")
+    lot: float = Field(1.0, ge=1e-12, description="The smallest quantity, in shares.")
+    open: Clock = Field("09:30", description="The open; if after the close, the evening before.")
+    close: Clock = Field("16:00", description="The close.")
+    breaks: tuple[tuple[Clock, Clock], ...] = Field((), description="Pauses, each start and end.")
+    bar_seconds: int = Field(60, ge=1, le=DAY, description="The length of a bar.")
+    maker_fee_bp: float = Field(
+        0.0, ge=-100, le=100, description="The fee for a resting order; negative is a rebate."
+    )
+    taker_fee_bp: float = Field(0.0, ge=-100, le=100, description="The fee for taking liquidity.")
+
+    @cached_property
+    def hours(self) -> Hours:
+        close = parse_clock(self.close)
+
+        def before_close(text: str) -> float:
+            return parse_clock(text) - DAY * (parse_clock(text) >= close)
+
+        breaks = tuple((before_close(start), before_close(end)) for start, end in self.breaks)
+        return Hours(before_close(self.open), close, breaks)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not 2 <= self.price / self.tick <= MAX_PRICE_IN_TICKS:
+            raise ValueError(
+                f"price {self.price:g} must be from 2 to {MAX_PRICE_IN_TICKS:,} times "
+                f"the tick, {self.tick:g}"
+            )
+        hours = self.hours
+        edges = [hours.open, *(edge for pause in hours.breaks for edge in pause), hours.close]
+        if any(earlier >= later for earlier, later in pairwise(edges)):
+            raise ValueError("breaks must lie in order between the open and the close")
+        if self.bar_seconds > hours.seconds:
+            raise ValueError(f"bar_seconds {self.bar_seconds} is longer than the session")
+        return self

@@ -1,0 +1,126 @@
+"""The `[fundamental]` table: the value that traders estimate.
+
+Its log follows dx = -k x dt + s dW + jumps, the Ornstein-Uhlenbeck process with megashocks of
+Byrd (2019). Each step uses the exact transition, and a megashock decays from its own instant, so
+the law at the steps is the same for any step length. The whole day is drawn before the open:
+who looks at the value cannot change it.
+
+Moves can excite trading. With z the recent move in units of its usual size, the pace is
+multiplied by 1 - w + w z^2, and variance by the same with a weight of its own, so that a move
+begets trades and further moves.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from marketloom.compiled import inner
+from marketloom.core.settings import Settings
+from marketloom.market.draws import Key, exponential, normal, sign, subkey
+from marketloom.market.exchange.records import record
+from marketloom.market.world import World
+
+_MAX_EXCITEMENT = 20.0
+_LAW = record(
+    steps_per_cell="i8",
+    reversion="f8",
+    step_volatility="f8",
+    steps_between_shocks="f8",
+    shock="f8",
+    shock_spread="f8",
+    overreaction="f8",
+    overreaction_memory="f8",
+    excited_pace="f8",
+    excited_variance="f8",
+    excitement_memory="f8",
+    leverage="f8",
+)
+
+
+class FundamentalSettings(Settings):
+    volatility_bp: float = Field(
+        100.0, ge=0, le=5000, description="The volatility of value over a session, shocks apart."
+    )
+    half_life_hours: float = Field(
+        1000.0, ge=1e-3, description="The time for value to return half way to the opening price."
+    )
+    step_seconds: float = Field(1.0, ge=0.01, le=3600, description="How often value changes.")
+    shocks_per_day: float = Field(
+        0.0, ge=0, le=1000, description="The mean number of news shocks (megashocks) in a session."
+    )
+    shock_bp: float = Field(100.0, ge=0, le=5000, description="The mean size of a shock.")
+    shock_spread_bp: float = Field(20.0, ge=0, le=5000, description="The spread of that size.")
+    overreaction: float = Field(
+        0.0, ge=-2, le=1, description="The share of a move that fades; if negative, moves go on."
+    )
+    overreaction_seconds: float = Field(180.0, gt=0, description="How long the fading takes.")
+    excited_pace: float = Field(
+        0.0, ge=0, le=0.9, description="The share of trading that price moves set off."
+    )
+    excited_variance: float = Field(
+        0.0, ge=0, le=0.9, description="The share of variance that earlier moves set off."
+    )
+    excitement_seconds: float = Field(40.0, gt=0, description="How long a move excites.")
+    leverage: float = Field(
+        0.0, ge=-2, le=2, description="How much more a fall excites than a rise does."
+    )
+
+    def compile(self, session_seconds: float, steps_per_cell: int) -> np.ndarray:
+        """The law, in steps."""
+        step = self.step_seconds
+        reversion = math.log(2) * step / (3600 * self.half_life_hours)
+        exact_steps = -math.expm1(-2 * reversion) / (2 * reversion)
+        law = (
+            steps_per_cell,
+            reversion,
+            self.volatility_bp * 1e-4 * math.sqrt(exact_steps * step / session_seconds),
+            session_seconds / step / self.shocks_per_day if self.shocks_per_day else math.inf,
+            self.shock_bp * 1e-4,
+            self.shock_spread_bp * 1e-4,
+            self.overreaction,
+            math.exp(-step / self.overreaction_seconds),
+            self.excited_pace,
+            self.excited_variance,
+            math.exp(-step * steps_per_cell / self.excitement_seconds),
+            self.leverage,
+        )
+        return np.array([law], _LAW)
+
+
+@inner(fastmath={"contract"})
+def draw_fundamental(world: World, law: Any, key: Key) -> None:
+    """Fill the day's fundamental, and let its moves excite the day's cells."""
+    path, moves, news = world.fundamental, subkey(key, 0), subkey(key, 1)
+    decay, fading, overreaction = (
+        math.exp(-law.reversion),
+        law.overreaction_memory,
+        law.overreaction,
+    )
+    shocks, next_shock = 0, law.steps_between_shocks * exponential(news, 0)
+    lasting = passing = recent = path[0] = 0.0
+    excitement = 1.0
+    for row in range(len(world.cells)):
+        cell = world.cells[row]
+        usual = law.step_volatility * math.sqrt(cell.variance * law.steps_per_cell)
+        cell.variance *= 1 + law.excited_variance * (excitement - 1)
+        volatility, moved = law.step_volatility * math.sqrt(cell.variance), 0.0
+        first = row * law.steps_per_cell + 1
+        for step in range(first, min(first + law.steps_per_cell, len(path))):
+            move = volatility * normal(moves, step)
+            while next_shock <= step:
+                size = law.shock + law.shock_spread * normal(news, 3 * shocks + 1)
+                age = step - next_shock
+                move += sign(news, 3 * shocks + 2) * size * math.exp(-law.reversion * age)
+                shocks += 1
+                next_shock += law.steps_between_shocks * exponential(news, 3 * shocks)
+            lasting = decay * lasting + (1 - overreaction) * move
+            passing = fading * passing + overreaction * move
+            path[step] = lasting + passing
+            moved += move
+        if usual > 0:
+            memory = law.excitement_memory
+            recent = memory * recent + math.sqrt(1 - memory**2) * moved / usual
+            excitement = min((recent - law.leverage) ** 2 / (1 + law.leverage**2), _MAX_EXCITEMENT)
+            cell.pace *= 1 + law.excited_pace * (excitement - 1)

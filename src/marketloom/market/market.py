@@ -1,0 +1,116 @@
+"""The agent-based market as a model: settings in, trading days out."""
+
+from __future__ import annotations
+
+import queue
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from marketloom.core.days import TradingDays
+from marketloom.core.folder import Saved, write_model
+from marketloom.core.model import Model, check_sample
+from marketloom.core.paths import Paths
+from marketloom.core.threads import parallel_map, thread_count
+from marketloom.market import estimates
+from marketloom.market.bars import CHANNELS
+from marketloom.market.day import Day
+from marketloom.market.driver import Driver
+from marketloom.market.settings import PRESETS, MarketSettings, read_settings
+
+if TYPE_CHECKING:
+    from marketloom.market.tape import Tape
+
+FIRST_DATE = "2030-01-01"
+
+
+class Market:
+    """An order book with its agents. Each day opens afresh at `exchange.price`.
+
+    Args:
+        source: a preset's name (`paper`, `abides`, `equity`), a TOML file or checked settings.
+    """
+
+    def __init__(self, source: str | Path | MarketSettings = "equity") -> None:
+        self.settings = source if isinstance(source, MarketSettings) else read_settings(source)
+        self.preset = source if isinstance(source, str) and source in PRESETS else None
+        self.driver: Driver | None = None
+
+    def __repr__(self) -> str:
+        counts = [f"{t.count:,} {name}" for name, t in self.settings if getattr(t, "count", 0)]
+        return f"Market({self.settings.exchange.symbol!r}: {', '.join(counts) or 'no agents'})"
+
+    def changed(self, changes: Mapping[str, Any]) -> Market:
+        """A copy with settings changed by name, such as `{"noise.count": 2000}`."""
+        market = Market(self.settings.changed(changes))
+        market.preset, market.driver = self.preset, self.driver
+        return market
+
+    def driven_by(self, source: Model | Paths) -> Market:
+        """A copy whose fundamental follows a model's paths, or given paths in turn."""
+        market = self.changed({})
+        market.driver = Driver(source)
+        return market
+
+    def listed_like(self, days: TradingDays) -> Market:
+        """A copy with the symbol, price level, tick, hours and bars of real days."""
+        return self.changed(estimates.listing(self.settings, days))
+
+    def starting_point(self, days: TradingDays) -> tuple[Market, dict[str, tuple[float, float]]]:
+        """A copy with direct estimates from real days, and ranges to search around them."""
+        changes, ranges = estimates.starting_point(self.settings, days)
+        return self.changed(changes), ranges
+
+    def sample(self, n: int, *, seed: int = 0, start: int = 0) -> Paths:
+        """The bars of days `start` to `start + n - 1`, dated on successive weekdays."""
+        exchange = self.settings.exchange
+        times = exchange.hours.bar_ends(exchange.bar_seconds)
+        check_sample(n, seed, start, len(times) * len(CHANNELS))
+        values = np.empty((n, len(times), len(CHANNELS)))
+        engines: queue.SimpleQueue[Day] = queue.SimpleQueue()
+        for _ in range(min(n, thread_count())):
+            engines.put(Day(self))
+
+        def run(rows: np.ndarray) -> None:
+            day = engines.get()
+            try:
+                for row in rows:
+                    day.open(start + row, seed=seed).advance()
+                    day.check_alive()
+                    values[row] = day.bars()
+            finally:
+                engines.put(day)
+
+        parallel_map(run, np.array_split(np.arange(n), min(n, 16 * thread_count())))
+        return Paths(values, times, CHANNELS, dates_of(start + np.arange(n)))
+
+    def tape(self, day: int = 0, *, seed: int = 0) -> Tape:
+        """Every order, trade and quote of one day."""
+        from marketloom.market.tape import Tape
+
+        engine = Day(self, recording=True).open(day, seed=seed)
+        engine.advance()
+        engine.check_alive()
+        return Tape(engine)
+
+    def save(self, folder: Path) -> None:
+        """Write the model's files into a folder. Its `market.toml` is there to be read or edited."""
+        import tomli_w
+
+        tables = self.settings.model_dump(mode="json", exclude_none=True)
+        (folder / "market.toml").write_text(tomli_w.dumps(tables), encoding="utf-8")
+        write_model(folder, Saved("market", {"preset": self.preset}, {}))
+
+
+def restore(saved: Saved, folder: Path) -> Market:
+    """The market that `Market.save` wrote."""
+    market = Market(folder / "market.toml")
+    market.preset = saved.settings["preset"]
+    return market
+
+
+def dates_of(days: np.ndarray | int) -> np.ndarray:
+    """The date of each simulated day."""
+    return np.busday_offset(FIRST_DATE, days)
