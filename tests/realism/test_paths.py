@@ -28,6 +28,12 @@ def test_overlapping_windows_count_as_those_that_fit_end_to_end():
     assert dependence.independent_count(walks(300, 0)) == 300
 
 
+def test_scenarios_from_one_instant_are_independent_but_symbols_of_one_day_are_not():
+    paths = replace(walks(6, 0), dates=np.full(6, np.datetime64("2020-01-01")))
+    assert dependence.independent_count(replace(paths, labels=np.array([*"aabbaa"]))) == 6
+    assert dependence.independent_count(replace(paths, labels=np.array([*"abcdef"]))) == 1
+
+
 def test_a_right_model_passes_against_overlapping_windows_and_beats_a_wrong_baseline():
     real = windows(walks(1, 0, points=3000, correlation=0.5), 32)
     comparison = compare_paths(

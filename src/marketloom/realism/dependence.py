@@ -84,8 +84,8 @@ def _order(paths: Paths) -> np.ndarray:
         return np.arange(len(paths))
     order = np.unique(paths.dates, return_inverse=True)[1]
     # A model's scenarios all start at one instant and are independent; symbols of a day are not.
-    one_name = paths.labels is None or len(set(paths.labels)) == 1
-    return np.arange(len(paths)) if one_name and not order.any() else order
+    symbols = paths.labels is not None and len(set(paths.labels)) == len(paths)
+    return order if symbols or order.any() else np.arange(len(paths))
 
 
 def _overlap(paths: Paths) -> float:
