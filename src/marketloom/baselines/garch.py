@@ -1,0 +1,76 @@
+"""GARCH(1,1) with Student-t shocks for each channel, joined by a constant Gaussian copula.
+
+    move = mean + sqrt(h) z,        h' = omega + alpha (move - mean)^2 + beta h
+
+Given a history, h is filtered along it. Otherwise it starts at one of its values in training.
+"""
+
+import warnings
+from functools import cached_property
+
+import numpy as np
+
+from marketloom.baselines.baseline import Baseline
+from marketloom.core.errors import ModelError
+from marketloom.scenarios import Block, Examples, correlation_root
+
+_MOST_MOVES, _MOST_VARIANCES = 100_000, 1024
+_NORMAL_GRID = np.linspace(-7, 7, 1401)
+
+
+class Garch(Baseline):
+    kind = "baseline.garch"
+
+    @staticmethod
+    def estimate(training: Examples) -> dict[str, np.ndarray]:
+        from arch import arch_model
+        from scipy.special import ndtr, ndtri, stdtr, stdtrit
+
+        moves = training.unit_moves(_MOST_MOVES).reshape(-1, len(training.frame.channels))
+        with warnings.catch_warnings(action="ignore"):
+            fits = [
+                arch_model(column, dist="t", rescale=False).fit(disp="off", show_warning=False)
+                for column in moves.T
+            ]
+        mean, omega, alpha, beta, freedom = np.array([fit.params for fit in fits]).T
+        volatility = np.array([fit.conditional_volatility for fit in fits]).T
+        if not np.isfinite(volatility).all():
+            raise ModelError("GARCH could not be fitted to this data; choose another --model")
+        unit = np.sqrt(1 - 2 / freedom)
+        ranks = stdtr(freedom, (moves - mean) / volatility / unit).clip(1e-12, 1 - 1e-12)
+        tail = stdtrit(freedom, ndtr(-np.abs(_NORMAL_GRID))[:, None])
+        return {
+            "mean": mean,
+            "omega": omega,
+            "alpha": alpha,
+            "beta": beta,
+            "freedom": freedom,
+            "quantiles": -np.sign(_NORMAL_GRID)[:, None] * tail * unit,
+            "root": correlation_root(ndtri(ranks)),
+            "variances": volatility[:: -(-len(moves) // _MOST_VARIANCES)] ** 2,
+        }
+
+    def shocks(self, block: Block) -> np.ndarray:
+        variance = block.random.choice(self._variances, len(block.starts))
+        shocks = self.normals(block)
+        for channel, quantiles in enumerate(self.weights["quantiles"].T):
+            shocks[..., channel] = np.interp(shocks[..., channel], _NORMAL_GRID, quantiles)
+        for shock in shocks:
+            shock *= np.sqrt(variance)
+            variance = self._next(variance, shock)
+        return shocks
+
+    @cached_property
+    def _variances(self) -> np.ndarray:
+        variances = self.weights["variances"]
+        if not self.outlook.observed or self.outlook.pasts.shape[1] < 2:
+            return variances
+        shocks = np.diff(self.frame.levels(self.outlook.pasts[0]), axis=0) - self.weights["mean"]
+        # Each step multiplies what came before by beta, so the recursion is a weighted sum.
+        fading = self.weights["beta"] ** np.arange(len(shocks), -1, -1)[:, None]
+        news = np.vstack([np.median(variances, axis=0), self._next(0, shocks)])
+        return (fading * news).sum(axis=0, keepdims=True)
+
+    def _next(self, variance: np.ndarray | float, shock: np.ndarray) -> np.ndarray:
+        weights = self.weights
+        return weights["omega"] + weights["alpha"] * shock**2 + weights["beta"] * variance

@@ -1,0 +1,1 @@
+"""Neural generators, one package each, and the training loop that they share."""

@@ -1,0 +1,179 @@
+"""The training loop of every neural model: averaging, early stopping, resuming and recovery.
+
+Averaging: after step t the average moves by 6 / (t + 6) toward the weights, which weighs step t by
+about t^5: mostly the last third of any run, wherever it stops.
+
+Early stopping: the average is scored on later data at regular checks. A check is *worse* if it
+trails the best one by over two standard errors, judged across blocks of that data. The model kept
+is the latest that is not worse, since picking the very lowest of noisy scores would discard
+training for luck. Several worse checks in a row end the run.
+
+Recovery: a step that is not finite takes the run back to the last check, at half the rate.
+"""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Protocol
+
+import numpy as np
+import torch
+
+from marketloom.core.errors import ModelError
+from marketloom.core.progress import log, progress
+from marketloom.neural.checkpoint import Checkpoint, Part, gather, scatter
+
+_AVERAGE_POWER = 5
+_WARM_SHARE, _FINAL_RATE = 0.02, 0.1
+_MOST_RECOVERIES = 3
+
+
+class Diverged(ArithmeticError):
+    """A loss, gradient or sample is not finite."""
+
+
+class Learner(Protocol):
+    """A model with its loss.
+
+    Attributes:
+        model: the module that is averaged and kept.
+        parts: the optimisers, and any other module that training changes, such as a critic.
+    """
+
+    @property
+    def model(self) -> torch.nn.Module: ...
+
+    @property
+    def parts(self) -> Mapping[str, Part]: ...
+
+    def step(self, random: np.random.Generator) -> float:
+        """Update the model and return the loss. Draw from `random`, or Torch's seeded default."""
+
+    def validate(self, model: torch.nn.Module) -> np.ndarray:
+        """The score of `model` (lower is better) on each block of the validation data."""
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """`steps` in all, with `checks` validations; `patience` worse ones in a row stop the run."""
+
+    steps: int
+    checks: int = 20
+    patience: int = 4
+
+    def rate(self, step: int) -> float:
+        """The share of the full learning rate: a short rise, then a steady fall."""
+        done = (step + 1) / self.steps
+        return min(done / _WARM_SHARE, 1 - (1 - _FINAL_RATE) * done)
+
+
+@dataclass
+class Record:
+    """How training went. The lists have an entry for each check."""
+
+    steps: list[int] = field(default_factory=list)
+    training_loss: list[float] = field(default_factory=list)
+    validation_loss: list[float] = field(default_factory=list)
+    best_blocks: list[float] = field(default_factory=list)
+    kept_step: int = 0
+    recoveries: int = 0
+
+    @property
+    def step(self) -> int:
+        return self.steps[-1] if self.steps else 0
+
+    @property
+    def worse_checks(self) -> int:
+        return sum(step > self.kept_step for step in self.steps)
+
+    def add(self, step: int, loss: float, blocks: np.ndarray) -> None:
+        """Note a check, and make it the kept one unless it is worse."""
+        if not self.steps or blocks.mean() <= np.mean(self.best_blocks):
+            self.best_blocks = blocks.tolist()
+        excess = blocks - self.best_blocks
+        if excess.mean() <= 2 * excess.std() / np.sqrt(max(len(blocks) - 1, 1)):
+            self.kept_step = step
+        self.steps.append(step)
+        self.training_loss.append(loss)
+        self.validation_loss.append(float(blocks.mean()))
+
+
+def train(
+    learner: Learner, schedule: Schedule, seed: int, checkpoint: Checkpoint | None = None
+) -> Record:
+    """Train, leaving the kept weights in `learner.model`. Resuming changes no bit of them."""
+    average, kept = copy.deepcopy(learner.model), copy.deepcopy(learner.model)
+    parts = {"model": learner.model, "average": average, "kept": kept, **learner.parts}
+    groups = [group for part in parts.values() for group in getattr(part, "param_groups", ())]
+    rates = [group["lr"] for group in groups]
+    record, arrays = Record(), gather(parts)
+    if checkpoint and (found := checkpoint.read()):
+        record, arrays = Record(**found[0]), found[1]
+        scatter(parts, arrays)
+        log.info("Resuming from step %d of %d.", record.step, schedule.steps)
+
+    def take(step: int) -> float:
+        for group, rate in zip(groups, rates, strict=True):
+            group["lr"] = rate * schedule.rate(step) / 2**record.recoveries
+        random = np.random.default_rng([seed, step, record.recoveries])
+        torch.default_generator.manual_seed(int(random.integers(2**63)))
+        loss = _finite(learner.step(random))
+        _blend(average, learner.model, (_AVERAGE_POWER + 1) / (step + _AVERAGE_POWER + 1))
+        advance(1, note)
+        return float(loss)
+
+    stride, note = -(-schedule.steps // schedule.checks), ""
+    with progress("Training", schedule.steps) as advance, torch.random.fork_rng(devices=[]):
+        advance(record.step)
+        while record.step < schedule.steps and record.worse_checks < schedule.patience:
+            end = min(record.step + stride, schedule.steps)
+            try:
+                loss = float(np.mean([take(step) for step in range(record.step, end)]))
+                with torch.no_grad():
+                    record.add(end, loss, _finite(learner.validate(average)))
+            except Diverged as cause:
+                _recover(record, cause)
+                scatter(parts, arrays)
+                continue
+            if record.kept_step == end:
+                kept.load_state_dict(average.state_dict())
+            arrays = gather(parts)
+            if checkpoint:
+                checkpoint.write(asdict(record), arrays)
+            note = f"loss {loss:.4f}, validation {record.validation_loss[-1]:.4f}"
+    learner.model.load_state_dict(kept.state_dict())
+    return record
+
+
+def descend(optimiser: torch.optim.Optimizer, loss: torch.Tensor, most: float) -> float:
+    """One step down `loss`, with the gradient's norm cut to `most`. Returns the loss."""
+    optimiser.zero_grad()
+    weights = [weight for group in optimiser.param_groups for weight in group["params"]]
+    loss.backward(inputs=weights)
+    _finite(torch.nn.utils.clip_grad_norm_(weights, most).item())
+    optimiser.step()
+    return loss.item()
+
+
+def _finite(values: np.ndarray | float) -> np.ndarray:
+    if not np.isfinite(values).all():
+        raise Diverged("the loss or its gradient is not finite")
+    return np.asarray(values)
+
+
+def _blend(average: torch.nn.Module, model: torch.nn.Module, share: float) -> None:
+    with torch.no_grad():
+        for mean, weight in zip(average.parameters(), model.parameters(), strict=True):
+            mean.lerp_(weight, share)
+        for copied, buffer in zip(average.buffers(), model.buffers(), strict=True):
+            copied.copy_(buffer)
+
+
+def _recover(record: Record, cause: Diverged) -> None:
+    record.recoveries += 1
+    if record.recoveries > _MOST_RECOVERIES:
+        raise ModelError(
+            f"training diverged after step {record.step} ({cause}), even at a lower rate, so no "
+            "model was saved; check the data for bad values, and any penalty"
+        ) from None
+    log.warning("Training diverged; going back to step %d at half the rate.", record.step)

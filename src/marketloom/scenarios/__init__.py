@@ -1,0 +1,18 @@
+"""What the Neural SDE and its baselines share: units, calendar, training windows and sampling."""
+
+from marketloom.scenarios.correlation import correlation_root
+from marketloom.scenarios.examples import Batch, Examples, split
+from marketloom.scenarios.frame import Frame
+from marketloom.scenarios.model import Block, ScenarioModel
+from marketloom.scenarios.outlook import Outlook
+
+__all__ = [
+    "Batch",
+    "Block",
+    "Examples",
+    "Frame",
+    "Outlook",
+    "ScenarioModel",
+    "correlation_root",
+    "split",
+]

@@ -1,0 +1,143 @@
+"""Where a model's paths start and at which times they are reported."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from marketloom.core.errors import DataError, SettingError
+from marketloom.core.model import check_whole
+from marketloom.core.paths import Paths
+from marketloom.scenarios.calendar import seconds
+from marketloom.scenarios.examples import Examples
+from marketloom.scenarios.frame import Frame
+
+MAX_STEPS = 100_000
+_MOST_STARTS = 1024
+_SETTINGS = ("length", "step", "grid", "label")
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """Each path continues one of several pasts, picked at random.
+
+    Attributes:
+        pasts: (start, point, channel) values, of which the last is the path's first.
+        codes: labels to pick from: one for each start, or any number if there is one start.
+        origin: the time of the first point, in seconds since 1970.
+        grid: the times of all points, in the data's steps from the first.
+        observed: whether the user gave the past.
+    """
+
+    pasts: np.ndarray
+    codes: np.ndarray
+    origin: Any
+    grid: np.ndarray
+    observed: Any = False
+
+    @classmethod
+    def of(cls, training: Examples, validation: Examples) -> Outlook:
+        """A series goes on from its end. Ready-made paths start as the training ones do."""
+        frame, latest = training.frame, validation.data
+        rows = training.spread(_MOST_STARTS)
+        batch = training.batch(rows)
+        durations = batch.durations[0] if len(batch.durations) == 1 else np.ones(frame.length - 1)
+        grid = np.r_[0, durations.cumsum()]
+        if len(latest) == len(training.data) == 1:
+            codes = validation.codes[0, -1:] if frame.history else batch.codes
+            origin = seconds(latest.stamps()[0, -1]) if frame.dated else 0.0
+            return cls(latest.values[:, -frame.past :], codes, origin, grid)
+        origin = validation.batch(np.array([len(validation) - 1])).stamps[0, 0]
+        return cls(training.windows(rows).values[:, : frame.past], batch.codes, origin, grid)
+
+    def draw(self, random: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The row of `pasts` and the label's code for each of `count` paths."""
+        picks = random.random(count)
+        return (picks * len(self.pasts)).astype(int), self.codes[
+            (picks * len(self.codes)).astype(int)
+        ]
+
+    def solver_grid(self) -> tuple[np.ndarray, np.ndarray]:
+        """The grid with its long steps divided, and the positions of its own points in that."""
+        pieces = np.maximum(np.ceil(np.diff(self.grid) - 1e-9), 1).astype(int)
+        wanted = np.r_[0, pieces.cumsum()]
+        return np.interp(np.arange(wanted[-1] + 1), wanted, self.grid), wanted
+
+    def changed(self, changes: Mapping[str, Any], frame: Frame, continuous: bool) -> Outlook:
+        """A copy with the named settings changed."""
+        for name in changes.keys() - _SETTINGS:
+            raise SettingError(f"unknown setting {name}; this model has {', '.join(_SETTINGS)}")
+        outlook = self._labelled(str(changes["label"]), frame) if "label" in changes else self
+        if changes.keys() <= {"label"}:
+            return outlook
+        grid = self._grid(changes)
+        if not continuous and (grid % 1).any():
+            raise SettingError("this model moves in whole steps of the data; so must step or grid")
+        return replace(outlook, grid=grid)
+
+    def given(self, history: Paths, frame: Frame) -> Outlook:
+        """A copy that starts from the end of `history`."""
+        if len(history) != 1:
+            raise DataError(f"the history must be one series, not {len(history):,} paths")
+        if len(history.channels) == len(frame.channels) == 1:
+            history = replace(history, channels=frame.channels)
+        values = history.select(frame.channels).values
+        if values.shape[1] < frame.past:
+            raise DataError(
+                f"this model needs a history of {frame.past} points, not {values.shape[1]}"
+            )
+        if not np.isfinite(values).all() or (values[..., list(frame.logged)] <= 0).any():
+            raise DataError("the history has missing values, or prices that are not positive")
+        if frame.seasonal and history.dates is None:
+            raise DataError("this model uses the time of day, so the history needs timestamps")
+        origin = self.origin
+        if frame.dated and history.dates is not None:
+            _check_spacing(history, frame)
+            origin = seconds(history.points(slice(-1, None)).stamps()[0, 0])
+        outlook = replace(self, pasts=values, origin=origin, observed=True)
+        if frame.labels and history.labels is not None and history.labels[0] in frame.labels:
+            return outlook._labelled(history.labels[0], frame)
+        return outlook
+
+    def _labelled(self, label: str, frame: Frame) -> Outlook:
+        if label not in frame.labels:
+            known = ", ".join(frame.labels) or "none, since it was fitted without --label"
+            raise SettingError(f"unknown label {label!r}; this model's labels are {known}")
+        code = frame.labels.index(label)
+        own = self.pasts[self.codes == code] if len(self.codes) == len(self.pasts) else ()
+        return replace(self, pasts=own if len(own) else self.pasts, codes=np.array([code]))
+
+    def _grid(self, changes: Mapping[str, Any]) -> np.ndarray:
+        length = check_whole("length", changes.get("length", len(self.grid)), 2, MAX_STEPS)
+        if "grid" in changes and changes.keys() & {"length", "step"}:
+            raise SettingError("give either grid, or length and step")
+        try:
+            if "grid" in changes:
+                grid = np.array(changes["grid"], float, ndmin=1)
+                grid = grid if grid[0] == 0 else np.r_[0, grid]
+            else:
+                grid = np.arange(length) * float(changes.get("step", 1))
+            valid = 1 < len(grid) <= MAX_STEPS and (np.diff(grid) > 0).all()
+        except (TypeError, ValueError, IndexError):
+            valid = False
+        if not valid or not grid[-1] <= MAX_STEPS:
+            raise SettingError(
+                "step must be a positive number and grid an increasing list, such as [1, 5, 20], "
+                f"in steps of the data and reaching at most {MAX_STEPS:,} of them"
+            )
+        return grid
+
+
+def _check_spacing(history: Paths, frame: Frame) -> None:
+    gaps = np.diff(history.times).ravel()
+    if len(gaps) < 5 or frame.irregular:
+        return
+    gap, step = np.quantile(gaps, 0.25), frame.calendar.step
+    if not 0.6 < gap / step < 1.6:
+        raise DataError(
+            f"the history's points are {gap:,g} s apart, but the model's are {step:,g} s; "
+            "give data with the spacing that it was fitted on"
+        )
