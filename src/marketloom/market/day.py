@@ -12,9 +12,10 @@ import numpy as np
 from marketloom.core.errors import ModelError
 from marketloom.core.model import check_seed, check_whole
 from marketloom.market import loop
+from marketloom.market.agents import AGENT_TYPES
 from marketloom.market.agents.base import AgentSettings
 from marketloom.market.assembly import assemble
-from marketloom.market.bars import CHANNELS
+from marketloom.market.bars import DEPTH, TRADES, VOLUME
 from marketloom.market.exchange.quotes import read_depth
 from marketloom.market.exchange.records import Request, with_room
 from marketloom.market.settings import MAX_ORDERS_PER_DAY
@@ -130,10 +131,16 @@ class Day:
     def bars(self) -> np.ndarray:
         """The bars closed so far as (bar, channel), in currency and shares."""
         exchange = self.market.settings.exchange
-        units = {"volume": exchange.lot, "depth": exchange.lot, "trades": 1.0}
-        # Dividing by 100 gives the float nearest to a price in cents; multiplying by 0.01 may not.
-        per_unit = [float(f"{1 / units.get(name, exchange.tick):.15g}") for name in CHANNELS]
-        return self.world.bars[: self.world.clock["bars"][0]] / per_unit
+        raw = self.world.bars[: self.world.clock["bars"][0]]
+        bars = exchange.in_currency(raw)
+        bars[:, TRADES] = raw[:, TRADES]
+        bars[:, [VOLUME, DEPTH]] = exchange.in_shares(raw[:, [VOLUME, DEPTH]])
+        return bars
+
+    def traders(self) -> np.ndarray:
+        """The agent type of each account."""
+        names = np.array([agent_type.name for agent_type in AGENT_TYPES])
+        return np.r_[names[self.world.agents["kind"]], ["guest"] * len(self.guests)]
 
     def fork(self) -> Day:
         """An independent copy of the day so far."""

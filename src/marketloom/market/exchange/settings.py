@@ -4,6 +4,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Annotated, Self
 
+import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
 from marketloom.core.hours import DAY, Hours, format_clock, parse_clock
@@ -38,6 +39,12 @@ class ExchangeSettings(Settings):
         breaks = tuple((before_close(start), before_close(end)) for start, end in self.breaks)
         return Hours(before_close(self.open), close, breaks)
 
+    def in_currency(self, ticks: np.ndarray) -> np.ndarray:
+        return _times(ticks, self.tick)
+
+    def in_shares(self, lots: np.ndarray) -> np.ndarray:
+        return lots * int(self.lot) if self.lot % 1 == 0 else _times(lots, self.lot)
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not 2 <= self.price / self.tick <= MAX_PRICE_IN_TICKS:
@@ -52,3 +59,8 @@ class ExchangeSettings(Settings):
         if self.bar_seconds > hours.seconds:
             raise ValueError(f"bar_seconds {self.bar_seconds} is longer than the session")
         return self
+
+
+def _times(count: np.ndarray, unit: float) -> np.ndarray:
+    # Dividing by 100 gives the float nearest to a price in cents; multiplying by 0.01 may not.
+    return count * unit if unit >= 1 else count / float(f"{1 / unit:.15g}")
