@@ -3,6 +3,7 @@
 from marketloom.realism.words import number
 from marketloom.report.charts import ALERT, MUTED, OTHERS, REAL, SIMULATED, Chart, chart, log_scale
 from marketloom.report.comparison import comparison_sections, comparison_summary, comparison_verdict
+from marketloom.report.evaluate import evaluation_page, evaluation_summary
 from marketloom.report.fit import fit_page, fit_summary
 from marketloom.report.orders import orders_section, orders_sentence
 from marketloom.report.page import Bullets, Marked, Page, Section, Table, Tile, Verdict
@@ -27,6 +28,8 @@ __all__ = [
     "comparison_sections",
     "comparison_summary",
     "comparison_verdict",
+    "evaluation_page",
+    "evaluation_summary",
     "fit_page",
     "fit_summary",
     "log_scale",

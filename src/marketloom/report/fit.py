@@ -17,31 +17,22 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from marketloom.report.charts import MUTED, REAL, SIMULATED, chart
-from marketloom.report.comparison import comparison_sections, comparison_summary, comparison_verdict
-from marketloom.report.forecasts import forecast_section
+from marketloom.report.evaluate import evaluation_page, evaluation_summary
 from marketloom.report.lines import floats
-from marketloom.report.page import Bullets, Page, Section, Table
+from marketloom.report.page import Page, Section, Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+fit_summary = evaluation_summary
+
+
 def fit_page(result: Mapping[str, Any]) -> Page:
-    verdict = comparison_verdict(result["comparison"])
-    verdict = replace(verdict, lead=[*verdict.lead, *_forecast_points(result)])
-    sections = [forecast_section(result["forecasts"])] if result.get("forecasts") else []
-    sections += comparison_sections(result["comparison"])
-    if fitting := _fitting(result):
-        sections.append(Section("The fit", fitting))
-    return Page(result["title"], result["subtitle"], verdict, sections)
-
-
-def fit_summary(result: Mapping[str, Any]) -> str:
-    return "\n".join([comparison_summary(result["comparison"]), *_forecast_points(result)])
-
-
-def _forecast_points(result: Mapping[str, Any]) -> list[str]:
-    return result["forecasts"]["verdict"]["points"] if result.get("forecasts") else []
+    page, fitting = evaluation_page(result), _fitting(result)
+    return (
+        replace(page, sections=[*page.sections, Section("The fit", fitting)]) if fitting else page
+    )
 
 
 def _fitting(result: Mapping[str, Any]) -> list[Any]:
@@ -59,6 +50,4 @@ def _fitting(result: Mapping[str, Any]) -> list[Any]:
         if result.get(key):
             rows = [[n, v if type(v) is float else str(v)] for n, v in result[key].items()]
             blocks.append(Table([header, "Value"], rows))
-    if result.get("notes"):
-        blocks.append(Bullets(result["notes"]))
     return blocks
