@@ -1,0 +1,185 @@
+"""One instrument's rows, as every reader returns them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from marketloom.core.hours import DAY, Hours
+
+SECOND = 1_000_000
+WHOLE_DAY = DAY * SECOND
+NO_STAMP = np.iinfo(np.int64).min
+SUMMED = ("volume", "trades")
+
+Kind = Literal["bars", "ticks", "quotes", "book"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Series:
+    """Rows of one instrument, in time order.
+
+    Attributes:
+        kind: `bars` (any regular series), `ticks`, `quotes` or `book`.
+        stamps: int64 microseconds since 1970, or millionths of a step where the clock is `steps`.
+        clock: `utc`, `naive` (as written, in an unstated zone) or `steps` (no dates).
+        columns: `close` or `mid`, and those of `volume`, `trades`, `spread` and `depth` that are
+            known. `offset` is the seconds from UTC at which each stamp was written.
+        price_column: the data's own name for the price.
+        labels: each row's label, where a label column was named.
+        hours: the trading hours, where the file states them.
+        simulated: whether the rows are a simulated market's bars, which need no cleaning.
+        merged: rows that were merged into their neighbours to save memory.
+        dropped: how many rows were left out, for each reason.
+        choices: what was chosen or changed, in plain words.
+    """
+
+    name: str
+    kind: Kind
+    stamps: np.ndarray
+    clock: Literal["utc", "naive", "steps"]
+    columns: dict[str, np.ndarray]
+    price_column: str
+    sources: tuple[str, ...]
+    labels: np.ndarray | None = None
+    hours: Hours | None = None
+    simulated: bool = False
+    merged: int = 0
+    dropped: Counter[str] = field(default_factory=Counter)
+    choices: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.stamps)
+
+    def __repr__(self) -> str:
+        return f"Series({self.name!r}, {len(self)} rows of {self.kind}: {list(self.columns)})"
+
+    @property
+    def times(self) -> np.ndarray:
+        """The stamps as datetime64, or as step numbers where there are no dates."""
+        return self.stamps / SECOND if self.clock == "steps" else self.stamps.view("M8[us]")
+
+    @property
+    def written(self) -> np.ndarray:
+        """The stamps on the clock that the file wrote them in."""
+        if "offset" not in self.columns:
+            return self.stamps
+        return self.stamps + self.columns["offset"].astype(np.int64) * SECOND
+
+    @property
+    def price_channel(self) -> str:
+        """The key of `columns` that holds the price."""
+        return "mid" if self.kind in ("quotes", "book") else "close"
+
+    @property
+    def prices(self) -> np.ndarray:
+        """Trade prices, or mids for quotes and books."""
+        return self.columns[self.price_channel]
+
+    @cached_property
+    def interval(self) -> float | None:
+        """Seconds from one bar to the next; None for ticks, quotes, books and single rows."""
+        return usual_step(self.stamps) if self.kind == "bars" else None
+
+    @property
+    def intraday(self) -> bool:
+        """Whether there are dates, and several rows to a day."""
+        return self.clock != "steps" and (self.kind != "bars" or (self.interval or DAY) <= DAY / 2)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Everything that was chosen, changed or dropped, in plain words."""
+        drops = (f"dropped {count_of(n, 'row')}: {why}" for why, n in self.dropped.items())
+        return (*self.choices, *drops)
+
+    def noted(self, *choices: str) -> Series:
+        """The same rows with more notes."""
+        return replace(self, choices=tuple(dict.fromkeys((*self.choices, *choices))))
+
+    def take(self, rows: slice | np.ndarray) -> Series:
+        """The rows picked by a slice, a mask or indices."""
+        return replace(
+            self,
+            stamps=self.stamps[rows],
+            columns={name: values[rows] for name, values in self.columns.items()},
+            labels=None if self.labels is None else self.labels[rows],
+        )
+
+    def without(self, rows: np.ndarray, reason: str) -> Series:
+        """All but the rows in a mask, which are counted as dropped."""
+        count = int(np.count_nonzero(rows))
+        if not count:
+            return self
+        return replace(self.take(~rows), dropped=self.dropped + Counter({reason: count}))
+
+    def stamp_text(self, row: int) -> str:
+        """One row's time, as its file gave it."""
+        if self.clock == "steps":
+            return f"{self.stamps[row] / SECOND:.12g}"
+        one = self.take(np.array([row]))
+        text = str(one.written.view("M8[us]")[0]).replace("T", " ").removesuffix(".000000")
+        if self.clock == "naive":
+            return text if self.intraday else text.removesuffix(" 00:00:00")
+        hours, minutes = divmod(
+            abs(offset := int(one.written[0] - one.stamps[0])) // 60 // SECOND, 60
+        )
+        return f"{text}{'-' if offset < 0 else '+'}{hours:02}:{minutes:02}"
+
+
+def concatenate(parts: Sequence[Series]) -> Series:
+    """The rows of `parts`, one after another, with the columns that they all have."""
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    shared = [name for name in first.columns if all(name in part.columns for part in parts)]
+    lost = {name for part in parts for name in part.columns} - {*shared, "offset", "adjusted"}
+    labels = [part.labels for part in parts if part.labels is not None]
+    return replace(
+        first,
+        stamps=np.concatenate([part.stamps for part in parts]),
+        columns={name: np.concatenate([part.columns[name] for part in parts]) for name in shared},
+        labels=np.concatenate(labels) if len(labels) == len(parts) else None,
+        sources=tuple(dict.fromkeys(source for part in parts for source in part.sources)),
+        merged=sum(part.merged for part in parts),
+        dropped=sum((part.dropped for part in parts), Counter()),
+    ).noted(
+        *(choice for part in parts for choice in part.choices),
+        *(f"left out {name}, which only some of the files have" for name in sorted(lost)),
+    )
+
+
+def usual_step(stamps: np.ndarray) -> float | None:
+    """The shortest step between stamps that is common, in seconds."""
+    steps = np.abs(np.diff(stamps[:200_000]))
+    values, counts = np.unique(steps[steps > 0], return_counts=True)
+    return float(values[counts >= counts.max() / 3][0] / SECOND) if len(values) else None
+
+
+def last_of_runs(keys: np.ndarray) -> np.ndarray:
+    """The index of the last of each run of equal keys."""
+    return np.flatnonzero(np.append(keys[1:] != keys[:-1], len(keys) > 0))
+
+
+def carried_forward(values: np.ndarray) -> np.ndarray:
+    """Each NaN replaced by the last number before it along the last axis, if there is one."""
+    missing = np.isnan(values)
+    if not missing.any():
+        return values
+    source = np.where(missing, 0, np.arange(values.shape[-1]))
+    return np.take_along_axis(values, np.maximum.accumulate(source, axis=-1), axis=-1)
+
+
+def count_of(count: int, noun: str) -> str:
+    """`1 row`, `2,000 rows`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[object], most: int = 6) -> str:
+    """The first few items, for a message of one line."""
+    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(" ".join(str(item).split())[:60] for item in items[:most]) + rest
