@@ -1,6 +1,7 @@
 """The signature kernel, its scores and the path lifts, on NumPy arrays and Torch tensors."""
 
 from marketloom.signature.lifts import add_basepoint, add_time, add_variation, lead_lag
+from marketloom.signature.permutation import TwoSampleTest, two_sample_test
 from marketloom.signature.scaling import Lift
 from marketloom.signature.scores import gram, mmd, paired, score
 from marketloom.signature.static import CEXP, ID, RBF, SQR, Linear
@@ -12,6 +13,7 @@ __all__ = [
     "SQR",
     "Lift",
     "Linear",
+    "TwoSampleTest",
     "add_basepoint",
     "add_time",
     "add_variation",
@@ -20,4 +22,5 @@ __all__ = [
     "mmd",
     "paired",
     "score",
+    "two_sample_test",
 ]

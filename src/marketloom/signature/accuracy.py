@@ -2,9 +2,11 @@
 
 Take one segment of either path. Its *reach* r is the range of the running sum of z along its row or
 column of the grid: the most that the other path moves in its direction. The scheme with p modes
-replaces exp(r) by a Pade approximant, which errs by c_p r^(2p+1), c_p = p!^2 / ((2p)! (2p+1)!). The
-estimate for a value adds these up over all segments, as if no two cancelled. The estimate for a
-gradient adds the derivative of the worst, relative to the reach.
+replaces the segment's exponential by a Pade approximant, which first errs at level 2p + 1. Against
+the other path's signature that costs c_p r^(2p+1), where c_p = p!^2 / ((2p)! (2p+1)!^2). The estimate
+for a value adds these up over all segments, as if no two cancelled: it is sharp for straight lines.
+The estimate for a gradient adds the derivative of the worst, relative to the reach. Each has a
+margin, set by the largest ratio of error to estimate on smooth, rough, heavy-tailed and closed paths.
 
 An error made at a cell is relative to u there, and is carried to the end by the solution v for the
 reversed paths. Where either rises far above the final value, errors are *amplified*, and so is
@@ -24,10 +26,12 @@ from marketloom.core.errors import SettingError
 
 MODES = (2, 3, 4, 6)
 # Past this reach the leading term no longer describes the error, and pivots can vanish.
-LONGEST_REACH = 2.5
+LONGEST_REACH = 8.0
 SMALLEST_TOLERANCE = {"float32": 2e-7, "float64": 1e-13}
 
-_PADE = tuple(math.factorial(p) ** 2 / math.factorial(2 * p) ** 2 / (2 * p + 1) for p in MODES)
+_LEADING = tuple(
+    math.factorial(p) ** 2 / math.factorial(2 * p) / math.factorial(2 * p + 1) ** 2 for p in MODES
+)
 
 
 @dataclass(frozen=True)
@@ -61,12 +65,12 @@ def rounding_error(dtype: type, points: int, extent: float, gradient: bool) -> f
 @inner()
 def truncation_error(choice: int, moment: float, reach: float, gradient: bool) -> float:
     """For p = MODES[choice], the longest `reach`, and the sum of reach^(2p+1) as `moment`."""
-    if gradient:
-        worst = (2 * MODES[choice] + 1) * reach
-        for _ in range(MODES[choice] - 1):
-            worst *= reach * reach
-        moment += worst
-    return _PADE[choice] * moment
+    if not gradient:
+        return 2 * _LEADING[choice] * moment
+    worst = (2 * MODES[choice] + 1) * reach
+    for _ in range(MODES[choice] - 1):
+        worst *= reach * reach
+    return 4 * (1 + reach * reach) * _LEADING[choice] * (moment + worst)
 
 
 @inner()

@@ -1,6 +1,5 @@
 """The solver as a Torch operation."""
 
-from dataclasses import replace
 from typing import Any
 
 import torch
@@ -20,7 +19,6 @@ class Kernels(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, problem: Problem, *inputs: torch.Tensor) -> torch.Tensor:
         ctx.problem, ctx.device = problem, inputs[0].device
-        ctx.separate = inputs[0] is not inputs[1]
         wanted = tuple(need and problem.summed for need in ctx.needs_input_grad[1:])
         kernels, ctx.gradients = problem.solve(*map(to_numpy, inputs), wanted)
         if not problem.summed:
@@ -33,10 +31,8 @@ class Kernels(torch.autograd.Function):
         if ctx.problem.summed:
             gradients, factor = ctx.gradients, weights
         else:
-            # Equal sets may be separate tensors, each of which needs the whole matrix's gradient.
-            problem = replace(ctx.problem, part="all") if ctx.separate else ctx.problem
             inputs, wanted = map(to_numpy, ctx.saved_tensors), ctx.needs_input_grad[1:]
-            gradients, factor = problem.solve(*inputs, wanted, to_numpy(weights)).gradients, 1
+            gradients, factor = ctx.problem.solve(*inputs, wanted, to_numpy(weights)).gradients, 1
         tensors = (
             g if g is None else torch.from_numpy(g).to(ctx.device) * factor for g in gradients
         )

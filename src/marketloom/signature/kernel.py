@@ -45,20 +45,28 @@ class Kernel:
         self._accuracy = Accuracy(tolerance, dyadic_order, self._dtype)
         settings = static.parameters() if isinstance(static, RBF) else ()
         tensors = [item for item in (*sets, *settings) if is_tensor(item)]
-        sets = [to_double(paths) for paths in sets]
-        if tensors:
-            sets = [like(paths, tensors[0].new_empty(0).double()) for paths in sets]
+        self._returns_tensors, self._static = bool(tensors), static
+        if tensors or callable(static):
+            import torch
+
+            # A user's function may hold parameters, so it gets the precision that the user chose.
+            dtype = getattr(torch, self._dtype if callable(static) else "float64")
+            model = torch.empty(0, dtype=dtype, device=tensors[0].device if tensors else "cpu")
+            sets = [like(paths, model) for paths in sets]
+        else:
+            sets = [to_double(paths) for paths in sets]
 
         if isinstance(static, RBF):
-            origin = like(to_numpy(sets[0][(0,) * (sets[0].ndim - 1)]), sets[0])
-            self._kind, sets = GAUSSIAN, [static.features(paths, origin) for paths in sets]
+            origin = like(to_numpy(sets[0])[(0,) * (sets[0].ndim - 1)], sets[0])
+            sets = [static.features(paths, origin) for paths in sets]
+            self._kind, self._extent = GAUSSIAN, max(map(_largest, sets))
         elif static is None or isinstance(static, Linear):
-            self._kind, sets = LINEAR, [paths - paths[..., :1, :] for paths in sets]
-        else:
+            sets = [paths - paths[..., :1, :] for paths in sets]
+            self._kind, self._extent = LINEAR, 0.0
+        elif isinstance(static, type) or not callable(static):
             raise SettingError(
                 f"static_kernel must be None, RBF(...) or a function, not {static!r}"
             )
-        self._extent = max(map(_largest, sets)) if self._kind == GAUSSIAN else 0.0
         self.x, self.y = sets[0], sets[-1]
 
     def matrix(self, x: Array, y: Array, symmetric: bool = False) -> Array:
@@ -78,11 +86,15 @@ class Kernel:
 
     def result(self, values: Array) -> Array:
         """`values` in the precision of the paths that were given."""
-        if is_tensor(values):
+        if self._returns_tensors:
             return values.to(getattr(library(values), self._dtype))
-        return np.asarray(values, self._dtype)[()]
+        return to_numpy(values).astype(self._dtype, copy=False)[()]
 
     def _solve(self, x: Array, y: Array, part: Part, summed: bool) -> Array:
+        if callable(self._static):
+            from marketloom.signature.custom import solve_custom
+
+            return solve_custom(self._static, self._accuracy, x, y, part, summed)
         problem = Problem(self._kind, self._accuracy, self._extent, part, summed)
         if not is_tensor(x):
             return problem.solve(x, y).kernels

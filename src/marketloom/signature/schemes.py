@@ -86,7 +86,7 @@ def _integration(row: int, modes: int) -> dict[int, float]:
 
 
 def _solve_part(z: Number, corner: Number, edges: Numbers, sign: int) -> dict[Mode, Number]:
-    """(U + sign U') / 2, by sparse elimination. While |z| < 2.5 no pivot comes near zero."""
+    """(U + sign U') / 2, by sparse elimination. While |z| <= 8 no pivot comes near zero."""
     modes = len(edges)
     unknowns = _unknowns(modes, sign)
     matrix: dict[Mode, dict[Mode, Number]] = {}

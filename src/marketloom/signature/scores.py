@@ -15,7 +15,7 @@ lengths, and are used as given. Every function takes:
 """
 
 from marketloom.core.errors import DataError
-from marketloom.signature.arrays import Array
+from marketloom.signature.arrays import Array, is_tensor
 from marketloom.signature.kernel import Kernel, StaticKernel
 
 
@@ -47,7 +47,14 @@ def gram(
     """The matrix of k(x[i], y[j]). If y is None or equals x, each pair is solved once."""
     kernel = Kernel(x, y, static_kernel, tolerance, dyadic_order)
     x, y = _grouped(kernel)
-    matrix = kernel.matrix(x, y, symmetric=x.shape == y.shape and bool((x == y).all()))
+    if x.shape != y.shape or not (x == y).all():
+        matrix = kernel.matrix(x, y)
+    elif x is y or not (is_tensor(x) and (x.requires_grad or y.requires_grad)):
+        matrix = kernel.matrix(x, x, symmetric=True)
+    else:
+        # Separate tensors with equal values: each needs its own gradient from every entry.
+        matrix = kernel.matrix(x, y)
+        matrix = (matrix / 2 + matrix.mT / 2).detach() + (matrix - matrix.detach())
     return kernel.result(matrix if kernel.x.ndim == 4 else matrix[0])
 
 

@@ -1,19 +1,17 @@
 """Kernels of many pairs, and their weighted gradients: tile by tile, on all threads, in NumPy."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from marketloom.core.threads import parallel_map, thread_count
+from marketloom.core.threads import parallel_map
 from marketloom.signature.accuracy import Accuracy
-from marketloom.signature.cpu.pairs import PairSolver
+from marketloom.signature.cpu.pairs import UNWANTED, PairSolver
 from marketloom.signature.tiles import Part, Tile, tiles
 
-_TILES_PER_THREAD = 16  # in flight at once, which bounds the memory of their results
-_UNWANTED = np.empty((0, 0, 0))
+_TILES_IN_FLIGHT = 256  # bounds the memory of results that wait to be added up
 
 
 class Solution(NamedTuple):
@@ -43,58 +41,35 @@ class Problem:
         wanted: tuple[bool, ...] = (False, False),
         weights: np.ndarray | None = None,
     ) -> Solution:
-        """The kernels, and the `wanted` gradients of their sum, each times its entry of `weights`."""
-        gradients = [
-            np.zeros(a.shape) if want else None for a, want in zip((x, y), wanted, strict=True)
-        ]
+        """The kernels, and the `wanted` gradients of their sum, times `weights` if given."""
 
         def solve_tile(tile: Tile) -> tuple[np.ndarray, list[np.ndarray]]:
-            paths = [_merged(x[tile.groups, tile.rows]), _merged(y[tile.groups, tile.columns])]
-            parts = [
-                np.zeros(a.shape) if want else _UNWANTED
-                for a, want in zip(paths, wanted, strict=True)
-            ]
-            solver = PairSolver(self.kind, self.accuracy, self.extent, *paths, *parts)
-            shares = self.shares(tile, weights) if any(wanted) else None
+            paths = _merged(x[tile.groups, tile.rows]), _merged(y[tile.groups, tile.columns])
+            parts = [np.zeros(paths[n].shape) if wanted[n] else UNWANTED for n in range(2)]
+            solver = PairSolver(self.kind, self.accuracy, self.extent, *paths, parts[0], parts[1])
+            shares = self._shares(tile, weights) if any(wanted) else None
             return solver.solve(tile.x_picks, tile.y_picks, shares), parts
 
-        def gather(tile: Tile, parts: list[np.ndarray]) -> None:
-            for gradient, span, part in zip(gradients, tile[1:3], parts, strict=True):
-                if gradient is not None:
-                    target = gradient[tile.groups, span]
-                    target += part.reshape(target.shape)
-
-        return Solution(self.run(x.shape, y.shape, solve_tile, gather), gradients)
-
-    def run(
-        self,
-        x_shape: tuple[int, ...],
-        y_shape: tuple[int, ...],
-        solve_tile: Callable[[Tile], tuple[np.ndarray, list]],
-        gather: Callable[[Tile, list], None],
-    ) -> np.ndarray:
-        """Solve every tile, `gather` their gradients in order, and return the kernels."""
-        shape = x_shape[0], x_shape[1], y_shape[1]
-        cells = (
-            x_shape[2]
-            * y_shape[2]
-            * (1 + x_shape[3] // 32)
-            * 4 ** (self.accuracy.dyadic_order or 0)
-        )
+        shape = x.shape[0], x.shape[1], y.shape[1]
         kernels = np.zeros(() if self.summed else shape)
-        remaining = tiles(*shape, self.part, cells)
-        while wave := list(islice(remaining, _TILES_PER_THREAD * thread_count())):
+        gradients = [np.zeros(paths.shape) if wanted[n] else None for n, paths in enumerate((x, y))]
+        cells = x.shape[2] * y.shape[2] * (1 + x.shape[3] // 32)
+        remaining = tiles(*shape, self.part, cells * 4 ** (self.accuracy.dyadic_order or 0))
+        while wave := list(islice(remaining, _TILES_IN_FLIGHT)):
             for tile, (values, parts) in zip(wave, parallel_map(solve_tile, wave), strict=True):
-                gather(tile, parts)
+                for gradient, span, part in zip(gradients, tile[1:3], parts, strict=True):
+                    if gradient is not None:
+                        target = gradient[tile.groups, span]
+                        target += part.reshape(target.shape)
                 if self.summed:
                     kernels += values.sum()
                     continue
                 kernels[tile[:3]][tile.places] = values
                 if self.part != "all":
                     kernels.swapaxes(1, 2)[tile[:3]][tile.places] = values
-        return kernels
+        return Solution(kernels, gradients)
 
-    def shares(self, tile: Tile, weights: np.ndarray | None) -> np.ndarray:
+    def _shares(self, tile: Tile, weights: np.ndarray | None) -> np.ndarray:
         """The weight of each pair in a tile. One that was solved for two entries takes both."""
         if weights is None:
             return np.ones(len(tile.x_picks))

@@ -9,13 +9,14 @@ from marketloom.signature.accuracy import LONGEST_REACH, MODES, Accuracy, roundi
 from marketloom.signature.cpu import blocks, layout
 
 LARGEST_GRID_BYTES = 2**29
+UNWANTED = np.empty((0, 0, 0))
 
 _RESCALE = "divide the paths by a constant, widen the lengthscale or use Lift.fit"
 
 
 @dataclass
 class PairSolver:
-    """Solves pairs from `x` and `y`, and adds to the gradients that are not empty.
+    """Solves pairs from `x` and `y`, and adds to the gradients that are not `UNWANTED`.
 
     `kind` is one of those in `blocks`, and `extent` is as in `rounding_error`.
     """
