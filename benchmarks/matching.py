@@ -1,0 +1,62 @@
+"""Matching alone, against the Rust order book of the `bourse` package, on one stream of orders.
+
+bourse takes batches of limit orders and cancellations, and shuffles each batch, so the stream is
+cut into batches whose cancellations name orders of earlier ones. Its time is that of `step`
+alone, without handing it the batch; ours includes growing the book's arrays.
+"""
+
+import time
+
+import bourse
+import numpy as np
+
+from marketloom.market.exchange.batch import INSTRUCTION, process
+from marketloom.market.exchange.records import BUY, SELL, Request, new_book
+
+PRICE, TRADERS, CANCELLED_SHARE = 10_000, 1000, 0.4
+
+
+def stream(batches, size):
+    rng, orders = np.random.default_rng(0), 0
+    for _ in range(batches):
+        rows = np.zeros(size, INSTRUCTION)
+        cancels = rng.random(size) < CANCELLED_SHARE * (orders > 0)
+        rows["request"] = np.where(cancels, Request.CANCEL, Request.SUBMIT)
+        rows["order"] = cancels * rng.integers(max(orders - size, 0) + 1, max(orders, 1) + 1, size)
+        rows["side"] = rng.choice([BUY, SELL], size)
+        rows["price"] = PRICE - rows["side"] * np.rint(rng.normal(4, 6, size))
+        rows["size"], rows["owner"] = rng.integers(1, 200, size), rng.integers(TRADERS, size=size)
+        orders += size - cancels.sum()
+        yield rows
+
+
+def ours(batches):
+    book, start = new_book(PRICE, TRADERS), time.process_time()
+    for rows in batches:
+        book = process(book, rows)
+    return time.process_time() - start, book.tally["trades"][0]
+
+
+def theirs(batches):
+    book, seconds = bourse.core.StepEnvNumpy(0, 0, 1, 10**9), 0.0
+    for rows in batches:
+        kinds, *details = (rows[f].astype(np.uint32) for f in ("request", "size", "owner", "price"))
+        ids = np.maximum(rows["order"], 1).astype(np.uint64) - 1
+        book.submit_instructions((kinds + 1, rows["side"] == BUY, *details, ids))
+        start = time.process_time()
+        book.step()
+        seconds += time.process_time() - start
+    return seconds, len(book.get_trades())
+
+
+if __name__ == "__main__":
+    for count, size in ((40, 1000), (1000, 1000), (20, 50_000)):
+        batches = list(stream(count, size))
+        (we, our_trades), (they, their_trades) = (
+            min(run(batches) for _ in range(3)) for run in (ours, theirs)
+        )
+        print(
+            f"{count} batches of {size:,}: {count * size / we / 1e6:.0f} million a second "
+            f"({our_trades:,} trades), bourse {count * size / they / 1e6:.1f} "
+            f"({their_trades:,} trades): {they / we:.1f} times"
+        )
