@@ -33,7 +33,9 @@ def fidelity(reference_file):
     days = Market("abides").sample(200, seed=0)
     mids = reference["mid"].ffill(axis=1).to_numpy() / 100, days.channel("mid")
     returns = [np.diff(np.log(mid[:, 29:])).ravel() for mid in mids]
-    ratios = {n: days.channel(n).mean() / reference[n].mean(axis=None) for n in ("volume", "trades")}
+    ratios = {
+        n: days.channel(n).mean() / reference[n].mean(axis=None) for n in ("volume", "trades")
+    }
     return {"ks": stats.ks_2samp(*returns).statistic} | ratios
 
 
@@ -43,7 +45,8 @@ if __name__ == "__main__":
         print(
             f"{name:7}{seconds * 1e3:6.2f} ms a day: {orders:,.0f} orders, {cancels:,.0f} cancels, "
             f"{trades:,.0f} trades; {(orders + cancels) / seconds / 1e6:.1f} million a second"
-            + f"; {ABIDES_CPU_SECONDS / seconds:,.0f} times ABIDES" * (name == "abides")
+            + f"; {ABIDES_CPU_SECONDS / seconds:,.0f} times ABIDES"
+            * (name == "abides")
         )
     for file in sys.argv[1:]:
         print(", ".join(f"{name} {value:.3f}" for name, value in fidelity(file).items()))

@@ -20,6 +20,7 @@ _HOMES = {
     "inspect": "jobs.inspect",
     "load": "jobs.load",
     "simulate": "jobs.simulate",
+    "tape": "jobs.tape",
 }
 __all__ = list(_HOMES)
 

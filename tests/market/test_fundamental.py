@@ -20,9 +20,9 @@ def fundamentals(day, count):
 def test_normal_draws_invert_the_distribution_function():
     @numba.njit
     def both(key):
-        return np.array([(draws.uniform(key, n), draws.normal(key, n)) for n in range(100_000)])
+        return [(draws.uniform(key, n), draws.normal(key, n)) for n in range(100_000)]
 
-    uniform, normal = both(np.uint64(0)).T
+    uniform, normal = np.transpose(both(np.uint64(0)))
     assert stats.kstest(uniform, "uniform").pvalue > 0.01
     assert normal == pytest.approx(stats.norm.ppf(uniform), abs=1e-8)
 

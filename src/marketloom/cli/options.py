@@ -22,6 +22,10 @@ Changes = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="Change a setting, such as noise.count=2000."),
 ]
+Fundamental = Annotated[
+    Path | None,
+    Option("--fundamental", metavar="MODEL|DATA", help="Prices for the market's value to follow."),
+]
 
 
 def parse_changes(changes: list[str] | None) -> dict[str, Any]:

@@ -84,15 +84,19 @@ class Paths:
             raise DataError("these paths have steps, not dates")
         return self.dates[:, None] + np.rint(self.times * 1e6).astype("timedelta64[us]")
 
-    def to_frame(self, start: int = 0) -> pd.DataFrame:
+    def columns(self, start: int = 0) -> dict[str, np.ndarray]:
         """A long table: `path` (from `start`), `step`, `time` if dated, then the channels."""
-        import pandas as pd
-
         path, step = np.indices(self.values.shape[:2]).reshape(2, -1)
         table = {"path": path + start, "step": step}
         if self.dates is not None:
             table["time"] = self.stamps().ravel()
-        return pd.DataFrame(table | {name: self.channel(name).ravel() for name in self.channels})
+        return table | {name: self.channel(name).ravel() for name in self.channels}
+
+    def to_frame(self, start: int = 0) -> pd.DataFrame:
+        """`columns` as a pandas frame."""
+        import pandas as pd
+
+        return pd.DataFrame(self.columns(start))
 
     @staticmethod
     def concatenate(parts: Sequence[Paths]) -> Paths:

@@ -1,12 +1,20 @@
 """Open a model: a saved folder, a market's TOML file or a preset."""
 
+from __future__ import annotations
+
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from marketloom.core.errors import ModelError
+from marketloom.core.errors import ModelError, SettingError
 from marketloom.core.folder import damaged, read_model
 from marketloom.core.model import Model
 from marketloom.core.output import recover
+from marketloom.core.paths import Paths
+
+if TYPE_CHECKING:
+    from marketloom.data import Reading
 
 # A saved kind is `package` or `package.variant`; the package's `restore(saved, folder)` opens it.
 _PACKAGES = {
@@ -17,10 +25,48 @@ _PACKAGES = {
 }
 
 
-def load(model: str | Path | Model) -> Model:
-    """The model that a folder, a `.toml` file or a preset's name stands for."""
-    if not isinstance(model, str | Path):
-        return model
+def load(
+    model: str | Path | Model,
+    changes: Mapping[str, Any] | None = None,
+    *,
+    fundamental: Any = None,
+    reading: Reading | None = None,
+) -> Model:
+    """The model that a folder, a `.toml` file or a preset's name stands for.
+
+    Args:
+        changes: settings to change, by name.
+        fundamental: a path model, its folder, or prices, for a market's value to follow.
+        reading: how to read those prices.
+    """
+    opened = _open(model) if isinstance(model, str | Path) else model
+    if changes:
+        if not hasattr(opened, "changed"):
+            raise SettingError("this model has no settings for --set to change")
+        opened = opened.changed(changes)
+    if fundamental is not None:
+        if not hasattr(opened, "driven_by"):
+            raise SettingError("--fundamental needs a market; this model has no order book")
+        opened = opened.driven_by(_value_paths(fundamental, reading))
+    return opened
+
+
+def _value_paths(source: Any, reading: Reading | None) -> Model | Paths:
+    if isinstance(source, str | Path) and Path(source, "model.json").exists():
+        return _open(source)
+    if isinstance(source, Paths) or (isinstance(source, Model) and not hasattr(source, "columns")):
+        return source
+    from marketloom import data
+
+    kind = data.kind_of(source, reading)
+    if kind == "paths":
+        return data.read_paths(source, reading)
+    if kind == "series":
+        return data.align(source, reading).without_closures()
+    return data.trading_days(source, reading).session
+
+
+def _open(model: str | Path) -> Model:
     path = Path(model)
     recover(path)
     if not path.is_dir():

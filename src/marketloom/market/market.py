@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from marketloom.core.days import TradingDays
+from marketloom.core.errors import SettingError
 from marketloom.core.folder import Saved, write_model
 from marketloom.core.model import Model, check_sample
 from marketloom.core.paths import Paths
@@ -86,6 +87,14 @@ class Market:
         parallel_map(run, np.array_split(np.arange(n), min(n, 16 * thread_count())))
         return Paths(values, times, CHANNELS, dates_of(start + np.arange(n)))
 
+    def columns_of(self, days: Paths, start: int = 0) -> dict[str, np.ndarray]:
+        """Sampled days as a table of bars."""
+        table = days.columns(start)
+        table["trades"] = table["trades"].astype(np.int64)
+        if self.settings.exchange.lot % 1 == 0:
+            table["volume"] = table["volume"].astype(np.int64)
+        return {name: table[name] for name in ("time", *CHANNELS) if name != "depth"}
+
     def tape(self, day: int = 0, *, seed: int = 0) -> Tape:
         """Every order, trade and quote of one day."""
         from marketloom.market.tape import Tape
@@ -99,6 +108,8 @@ class Market:
         """Write the model's files into a folder. Its `market.toml` is there to be read or edited."""
         import tomli_w
 
+        if self.driver:
+            raise SettingError("a driven market cannot be saved; save it before `driven_by`")
         tables = self.settings.model_dump(mode="json", exclude_none=True)
         (folder / "market.toml").write_text(tomli_w.dumps(tables), encoding="utf-8")
         write_model(folder, Saved("market", {"preset": self.preset}, {}))

@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option, echo
+
+from marketloom.cli import options
+from marketloom.cli.reading import with_reading
+
+
+@with_reading
+def simulate(
+    model: options.ModelName,
+    n: Annotated[int, Option("-n", metavar="COUNT", help="How many days or paths.")],
+    out: Annotated[Path, Option("--out", metavar="FILE", help="A .csv or .parquet file.")],
+    changes: options.Changes = None,
+    given: Annotated[
+        list[Path] | None, Option("--given", metavar="DATA", help="Recent data to continue from.")
+    ] = None,
+    fundamental: options.Fundamental = None,
+    seed: options.Seed = 0,
+    scheduler: options.Scheduler = None,
+    overwrite: options.Overwrite = False,
+    *,
+    reading: Any,
+) -> None:
+    """Draw new trading days or paths from a model."""
+    from marketloom.jobs.simulate import simulate
+
+    simulate(
+        model,
+        n,
+        out,
+        seed=seed,
+        changes=options.parse_changes(changes),
+        given=given,
+        fundamental=fundamental,
+        reading=reading,
+        scheduler=scheduler,
+        overwrite=overwrite,
+    )
+    echo(f"Wrote {out}")
