@@ -71,7 +71,7 @@ def test_quotes_give_the_spread_in_basis_points_and_no_volume():
 def test_prints_between_ticks_count_as_unchanged_once_rounded():
     days = replace(toy_days(1, 0, bars=3), values=[[[10, 1], [10.001, 1], [9.998, 1], [10.01, 1]]])
     assert day_facts(on_ticks(days, 0.01))["unchanged"] == pytest.approx([2 / 3])
-    assert day_facts(days)["unchanged"] == [0]
+    assert day_facts(on_ticks(days, 3.0))["unchanged"] == [0]
 
 
 def test_two_bars_are_refused():

@@ -79,7 +79,7 @@ def test_a_wrong_model_is_caught_and_its_fault_named():
 
 def test_days_that_are_too_alike_are_caught():
     comparison = compare_days(toy_days(60, 1, spread=0.6), toy_days(200, 2, spread=0))
-    assert "Volatility varies too little from day to day." in comparison["verdict"]["wrong"]
+    assert "Volatility: too little variation from day to day." in comparison["verdict"]["wrong"]
 
 
 def test_five_days_catch_a_gross_fault_and_admit_their_limits():
@@ -93,6 +93,7 @@ def test_five_days_catch_a_gross_fault_and_admit_their_limits():
 def test_too_few_days_give_no_verdict(days):
     comparison = compare_days(toy_days(days, 1), toy_days(50, 2, volatility=5e-3))
     assert comparison["verdict"]["grade"] == "unknown"
+    assert "beyond those of every simulated day: Volatility" in comparison["verdict"]["limits"][0]
 
 
 def test_a_changed_market_is_not_blamed_on_the_model():

@@ -4,6 +4,7 @@ from marketloom.realism.day_facts import DAY_FACTS, day_facts, on_ticks
 from marketloom.realism.days import compare_days
 from marketloom.realism.fact import Fact, fact_matrix
 from marketloom.realism.forecasts import compare_forecasts
+from marketloom.realism.order_flow import lobster_tables
 from marketloom.realism.orders import compare_orders
 from marketloom.realism.paths import compare_paths
 
@@ -16,5 +17,6 @@ __all__ = [
     "compare_paths",
     "day_facts",
     "fact_matrix",
+    "lobster_tables",
     "on_ticks",
 ]

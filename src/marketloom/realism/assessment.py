@@ -47,10 +47,14 @@ def assess(
         lambda a, b: np.median(raw[a], axis=0) - np.median(raw[b], axis=0), ours.block, seed
     )
     shifts = _shifts(samples)
+    outside = (ours.facts.min(axis=0) > theirs.facts.max(axis=0)) | (
+        ours.facts.max(axis=0) < theirs.facts.min(axis=0)
+    )
     rows = [
         {"key": key, "name": facts[key].name, "unit": facts[key].unit}
         | {side: np.median(values[side][key]) for side in sides}
         | {"yardstick": yardsticks[column], "shift": shifts[column], "z": test.level[column]}
+        | {"outside": outside[column]}
         | _finding(facts[key], column, test, in_sample)
         for column, key in enumerate(values["real"])
     ]
@@ -92,7 +96,7 @@ def _finding(fact: Fact, column: int, test: RankTest, in_sample: RankTest | None
         if aspect == "level":
             words = fact.high if sign > 0 else fact.low
         else:
-            words = f"{fact.name} varies too {'much' if sign > 0 else 'little'}"
+            words = f"{fact.name}: too {'much' if sign > 0 else 'little'} variation"
         fields = {"aspect": aspect, "sign": sign, "against": against, "finding": words}
         return {"status": "moved" if moved else "wrong"} | fields
     return {"status": "ok"}

@@ -93,11 +93,17 @@ def day_facts(days: Paths) -> dict[str, np.ndarray]:
 
 
 def on_ticks(days: Paths, tick: float) -> Paths:
-    """`days` with trade prices on whole ticks: real ones print between ticks, a book's cannot."""
+    """`days` with trade prices on whole ticks: real ones print between ticks, a book's cannot.
+
+    A day with few prices on these ticks has another tick size, and is left as it is.
+    """
     if "close" not in days.channels:
         return days
     days = replace(days, values=days.values.copy())
-    days.channel("close")[:] = np.rint(days.channel("close") / tick).clip(min=1) * tick
+    ticks = days.channel("close") / tick
+    whole = np.rint(ticks).clip(min=1)
+    fits = (np.abs(ticks - whole) < 0.005).mean(axis=1) > 0.15
+    days.channel("close")[fits] = whole[fits] * tick
     return days
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from marketloom.core.days import built_like, prices, returns, volumes
 from marketloom.core.errors import DataError
+from marketloom.core.hours import format_clock
 from marketloom.core.model import check_seed
 from marketloom.core.paths import Paths
 from marketloom.realism import curves, dependence, series
@@ -14,6 +15,7 @@ from marketloom.realism.curves import Curve
 from marketloom.realism.day_facts import BP, DAY_FACTS, book_channels, day_facts, on_ticks, slow_lag
 from marketloom.realism.symbols import on_one_scale, symbol_count
 from marketloom.realism.verdict import verdict
+from marketloom.realism.words import count_of, date_span
 
 _PROFILE_POINTS = 36
 _EXAMPLES = 8
@@ -50,6 +52,11 @@ def compare_days(
     real = sides["real"]
     assessment = assess(day_facts, DAY_FACTS, real, sides["simulated"], sides.get("training"), seed)
 
+    description = (
+        f"{count_of(len(real), 'real day')}{date_span(real.dates)}, in {_span(1, real)} bars "
+        f"from {format_clock(real.times[0])} to {format_clock(real.times[-1])}"
+    )
+
     sides = {side: days[curves.thinned(len(days))] for side, days in sides.items()}
     block = dependence.blocks(sides["real"])
     moves = {side: BP * returns(days) for side, days in sides.items()}
@@ -57,9 +64,7 @@ def compare_days(
     return assessment | {
         "kind": "days",
         "verdict": verdict(assessment, "day", notes=notes),
-        "window": real.times[[0, -1]],
-        "bar_seconds": _bar_seconds(real),
-        "dates": None if real.dates is None else np.sort(real.dates.astype("M8[D]"))[[0, -1]],
+        "description": description,
         "measures": curves.pooled_measures(_tails, moves, block, seed),
         "distances": [_distance(moves, lag, real, block, seed) for lag in _lags(moves["real"])],
         "curves": curves.overlay(drawn, block),
@@ -82,16 +87,12 @@ def _alike(sides: dict[str, Paths], tick: float | None) -> dict[str, Paths]:
     return on_one_scale(result)
 
 
-def _bar_seconds(days: Paths) -> float:
-    return float(np.median(np.diff(days.times)))
-
-
 def _lags(moves: np.ndarray) -> tuple[int, int]:
     return 1, slow_lag(moves.shape[1])
 
 
 def _span(lag: int, days: Paths) -> str:
-    seconds = lag * _bar_seconds(days)
+    seconds = lag * np.median(np.diff(days.times))
     return f"{seconds:g}-second" if seconds % 60 else f"{seconds / 60:g}-minute"
 
 

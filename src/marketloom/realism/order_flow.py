@@ -1,10 +1,15 @@
 """A LOBSTER-style day of messages and books, reduced to the samples that order-level facts need."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from marketloom.core.errors import DataError
+
+if TYPE_CHECKING:
+    from marketloom.data import Book
 
 _SUBMIT, _DELETE, _EXECUTE, _EXECUTE_HIDDEN = 1, 3, 4, 5
 
@@ -37,6 +42,12 @@ class OrderFlow(NamedTuple):
     trades: Events
 
 
+def lobster_tables(book: Book) -> tuple[Any, np.ndarray]:
+    """The (messages, book) of a `Book` that was read from LOBSTER files."""
+    columns = (book.ask_prices, book.ask_sizes, book.bid_prices, book.bid_sizes)
+    return book.messages, np.nan_to_num(np.stack(columns, axis=2)).reshape(len(book), -1)
+
+
 def level_count(book: Any) -> int:
     return np.shape(book)[1] // 4
 
@@ -49,11 +60,13 @@ def order_flow(messages: Any, book: Any, levels: int) -> OrderFlow:
             f"message, not tables of shape {np.shape(messages)} and {np.shape(book)}"
         )
     book = np.asarray(book, dtype=np.float64)[:, : 4 * levels].reshape(len(book), levels, 4)
-    time, kind, order, size, price, side = np.asarray(messages)[:, :6].astype(np.float64).T
+    columns = np.asarray(messages)[:, :6].astype(np.float64)
     # A file of fewer levels has no messages from deeper ones, so neither side may count them.
-    seen = np.diff(book, axis=0, prepend=book[:1]).any(axis=(1, 2)) | (kind == _EXECUTE_HIDDEN)
+    seen = np.diff(book, axis=0, prepend=book[:1]).any(axis=(1, 2)) | (
+        columns[:, 1] == _EXECUTE_HIDDEN
+    )
     seen[0] = True
-    time, kind, order, size, price, side = (c[seen] for c in (time, kind, order, size, price, side))
+    time, kind, order, size, _, side = columns[seen].T
     book = book[seen]
     new = kind == _SUBMIT
     return OrderFlow(

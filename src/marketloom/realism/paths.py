@@ -15,6 +15,7 @@ from marketloom.realism.curves import Curve
 from marketloom.realism.neighbours import neighbour_check
 from marketloom.realism.path_facts import Channels
 from marketloom.realism.verdict import verdict
+from marketloom.realism.words import count_of, date_span
 
 _DRAWN_CHANNELS = 3
 _EXAMPLES = 12
@@ -64,8 +65,8 @@ def compare_paths(
         "kind": "paths",
         "verdict": verdict(assessment, "path", _faults(neighbours))
         | {"baselines": _standing(errors, list(baselines), winners)},
-        "channels": channels.names,
-        "points": channels.points,
+        "description": f"{count_of(len(real), 'real path')} of {channels.points:,} points"
+        + date_span(real.dates),
         "measures": measures,
         "distances": distances,
         "distance_floor": marginals.FLOOR,

@@ -14,6 +14,7 @@ import numpy as np
 from marketloom.realism.dependence import effective_count
 
 FALSE_ALARMS = 0.01
+_FEWEST_BLOCKS = 3
 _DRAWS = 2000
 _NEARLY_NORMAL = 40
 
@@ -52,6 +53,8 @@ def rank_test(real: Sample, simulated: Sample, seed: int) -> RankTest:
     variance = 1 / effective_count(ours, real.block) + 1 / effective_count(theirs, simulated.block)
     level, spread = np.split((theirs.mean(axis=0) - ours.mean(axis=0)) / np.sqrt(variance), 2)
 
+    if min(real.block.max(), simulated.block.max()) + 1 < _FEWEST_BLOCKS:
+        return RankTest(level, spread, np.inf)
     size = min(len(ours), len(theirs), _NEARLY_NORMAL)
     draws = np.random.default_rng(seed).integers(len(scores), size=(size, _DRAWS))
     largest = np.abs(sum(scores[rows] for rows in draws)).max(axis=1) / np.sqrt(size)

@@ -52,6 +52,11 @@ def verdict(
         headline = f"The simulated {noun}s pass for real ones on all {len(facts)} facts."
 
     limits = list(notes)
+    if grade == "unknown" and (outside := [fact["name"] for fact in facts if fact["outside"]]):
+        limits.append(
+            f"Still, on {len(outside)} of {len(facts)} facts the real values lie beyond those of "
+            f"every simulated {noun}: {'; '.join(outside)}."
+        )
     if moved:
         limits.append(
             "The real data itself changed between the training and the held-out dates, so these "

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 _NEAR_ZERO = ("correlation", "share", "0 if symmetric", "x the day's mean")
 
 
@@ -22,6 +24,13 @@ def number(value: Any, digits: int = 3) -> str:
 def in_unit(value: float | None, unit: str, digits: int = 3) -> str:
     """`number`, but with fixed decimals in units where a value near zero needs no more."""
     return f"{value:z.3f}" if unit in _NEAR_ZERO and value is not None else number(value, digits)
+
+
+def date_span(dates: np.ndarray | None) -> str:
+    """The first and last date in brackets, to follow a noun."""
+    if dates is None:
+        return ""
+    return f" ({' to '.join(np.unique(np.sort(dates)[[0, -1]].astype('M8[D]')).astype(str))})"
 
 
 def count_of(count: int, noun: str) -> str:

@@ -33,7 +33,8 @@ def comparison_summary(comparison: Saved) -> str:
     """The verdict in a few lines, for a terminal."""
     verdict = comparison_verdict(comparison)
     tiles = [f"{tile.label}: {tile.value} ({tile.note})" for tile in verdict.tiles]
-    return "\n".join([verdict.headline, *(f"- {p}" for p in verdict.points), *verdict.lead, *tiles])
+    points = verdict.notes if comparison["verdict"]["grade"] == "unknown" else verdict.points
+    return "\n".join([verdict.headline, *(f"- {point}" for point in points), *verdict.lead, *tiles])
 
 
 def comparison_sections(comparison: Saved) -> list[Section]:
@@ -110,7 +111,7 @@ def _facts_table(comparison: Saved) -> Table:
         [
             *_cells(fact, (fact[side] for side in sides)),
             f"{fact['shift']:+z,.1f}",
-            None if untested else _mark(fact),
+            _mark(fact, untested),
         ]
         for fact in comparison["facts"]
     ]
@@ -124,7 +125,9 @@ def _facts_table(comparison: Saved) -> Table:
     return Table(header, rows, caption, text_columns=2)
 
 
-def _mark(fact: Saved) -> Marked:
+def _mark(fact: Saved, untested: bool) -> Marked | None:
+    if untested:
+        return Marked("out of range", "warn") if fact["outside"] else None
     if fact["status"] != "wrong":
         return Marked("ok", "good") if fact["status"] == "ok" else Marked("market moved", "plain")
     words = {"level": ("too low", "too high"), "spread": ("too alike", "too varied")}

@@ -56,7 +56,9 @@ class Result(Mapping[str, Any]):
 
     def __repr__(self) -> str:
         where = f"\nReport: {self.folder / 'report.html'}" if self.folder else ""
-        return self._summary(self.content) + where
+        # Names come from files, and must not steer the terminal.
+        text = self._summary(self.content) + where
+        return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
     def _repr_html_(self) -> str:
         # A frame keeps the report's styles and the notebook's apart.

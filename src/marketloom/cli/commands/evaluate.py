@@ -1,0 +1,43 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, echo
+
+from marketloom.cli.options import Changes, OutFolder, Overwrite, Seed, parse_changes
+from marketloom.cli.reading import with_reading
+
+
+@with_reading
+def evaluate(
+    model: Annotated[
+        str, Argument(metavar="MODEL|FILE", help="A model folder, TOML file, preset or data file.")
+    ],
+    against: Annotated[
+        list[Path], Option("--against", metavar="DATA...", help="Real data: files or folders.")
+    ],
+    out: OutFolder,
+    # An option takes one value, so the rest of `--against A B C` arrives here.
+    more: Annotated[list[Path] | None, Argument(hidden=True, metavar="DATA")] = None,
+    n: Annotated[int | None, Option("-n", help="How many days or paths to draw.")] = None,
+    length: Annotated[int | None, Option(metavar="POINTS", help="Points in each path.")] = None,
+    changes: Changes = None,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    *,
+    reading: Any,
+) -> None:
+    """Compare a model, or a file of simulated data, with real data and write a report."""
+    from marketloom.jobs.evaluate import evaluate as run
+
+    result = run(
+        model,
+        [*against, *(more or ())],
+        out=out,
+        n=n,
+        length=length,
+        changes=parse_changes(changes),
+        seed=seed,
+        reading=reading,
+        overwrite=overwrite,
+    )
+    echo(result)

@@ -1,0 +1,110 @@
+"""Evaluate paths, and a conditional model's forecasts."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from marketloom.core.errors import DataError
+from marketloom.core.model import Model
+from marketloom.core.paths import Paths
+from marketloom.core.progress import progress
+from marketloom.data import Reading, Timeline, align, kind_of, read, read_paths, windows
+from marketloom.realism import compare_forecasts, compare_paths
+
+_LENGTH = 64
+_PATHS, _FEWEST_PATHS, _USUAL_VALUES = 16_384, 256, 4_000_000
+_CASES, _DRAWS = 256, 128
+
+
+def evaluate_paths(
+    source: Any, against: Any, reading: Reading, n: int | None, length: int | None, seed: int
+) -> dict[str, Any]:
+    """`source` is a model, ready-made paths or a long series; so is `against`, but for a model."""
+    is_model = isinstance(source, Model)
+    simulated = source.sample(1, seed=seed) if is_model else _read(source, Reading(), ())
+    real = _read(against, reading, simulated.channels)
+    notes = list(getattr(real, "notes", ()))
+    real = _named_like(real, simulated.channels)
+    before = max(getattr(source, "history", 0) - 1, 0) if is_model else 0
+    if length is None:
+        sides = ((simulated, 0), (real, before))
+        fixed = [p.values.shape[1] - past for p, past in sides if not isinstance(p, Timeline)]
+        length = max(min(fixed, default=_LENGTH), 2)
+    if length != simulated.values.shape[1] and hasattr(source, "changed"):
+        source = source.changed({"length": length})
+    _check_spacing(real, simulated)
+
+    count = int(np.clip(_USUAL_VALUES // (length * len(real.channels)), _FEWEST_PATHS, _PATHS))
+    cases = _cut(real, before + length, count, "real")
+    real, forecasts = cases.points(slice(before, None)), None
+    if before:
+        rows = np.unique(np.linspace(0, len(cases) - 1, _CASES).astype(int))
+        history = cases[rows].points(slice(before + 1))
+        draws = _continued(source, history, max(_DRAWS, (n or 0) // len(rows)), seed)
+        forecasts = compare_forecasts(real[rows], draws, history=history)
+        # Draws from one past are related, so they are kept together and in order of time.
+        kept = draws[:, : max(1, (n or count) // len(rows))].reshape(-1, *draws.shape[2:])
+        simulated = Paths(kept, np.arange(length), real.channels)
+    else:
+        simulated = source.sample(n or count, seed=seed) if is_model else simulated
+        simulated = _cut(simulated, length, count, "simulated")
+    comparison = compare_paths(real, simulated, seed=seed)
+    return {
+        "subtitle": comparison["description"],
+        "comparison": comparison,
+        "forecasts": forecasts,
+        "notes": notes,
+    }
+
+
+def _read(data: Any, reading: Reading, wanted: tuple[str, ...]) -> Paths:
+    """Ready-made paths, or a `Timeline` of the `wanted` series if the data has them all."""
+    if kind_of(data, reading) == "paths":
+        return read_paths(data, reading)
+    found = read(data, reading)
+    chosen = [series for series in found if series.name in wanted]
+    return align(chosen if wanted and len(chosen) == len(wanted) else found, reading)
+
+
+def _named_like(real: Paths, channels: tuple[str, ...]) -> Paths:
+    if len(real.channels) == len(channels) == 1:
+        return replace(real, channels=channels)
+    if missing := [name for name in channels if name not in real.channels]:
+        raise DataError(
+            f"the simulated paths have {', '.join(missing[:5])}, but the real data has "
+            f"{', '.join(real.channels[:5])}; give the same series, or pick one with --symbol"
+        )
+    return replace(real, values=real.select(channels).values, channels=channels)
+
+
+def _check_spacing(real: Paths, simulated: Paths) -> None:
+    if real.dates is not None and simulated.dates is not None:
+        ours, theirs = (np.median(np.diff(paths.times)) for paths in (real, simulated))
+        if not 0.5 < ours / theirs < 2:
+            raise DataError(
+                f"the real points are {ours:,g} s apart and the simulated ones {theirs:,g} s; "
+                "give data of the same spacing, or merge finer bars with --bar-seconds"
+            )
+
+
+def _cut(paths: Paths, length: int, count: int, side: str) -> Paths:
+    """About `count` windows of a series at most, or the first points of ready-made paths."""
+    points = paths.values.shape[1]
+    if points < length:
+        raise DataError(
+            f"the {side} data has {points:,} points, too few for paths of {length:,}; "
+            "give more, or a shorter --length"
+        )
+    if isinstance(paths, Timeline):
+        return windows(paths, length, -(-points // count))
+    return paths.points(slice(length))
+
+
+def _continued(model: Any, history: Paths, count: int, seed: int) -> np.ndarray:
+    draws = []
+    with progress("Forecasting", len(history)) as advance:
+        for case in range(len(history)):
+            draws.append(model.given(history[[case]]).sample(count, seed=seed, start=case * count))
+            advance()
+    return np.stack([paths.values for paths in draws])
