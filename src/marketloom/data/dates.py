@@ -35,6 +35,10 @@ def text_sql(
     table: Table, text: str, cells: list[str], reading: Reading
 ) -> tuple[Literal["utc", "naive"], str, str | None]:
     """The clock of the stamps in SQL expression `text`, and SQL for them and their offsets."""
+    if any(not cell.isascii() for cell in cells):
+        # Locales put no-break spaces before the time, and before AM or PM.
+        text = f"regexp_replace({text}, '\\p{{Zs}}', ' ', 'g')"
+        cells = [" ".join(cell.split()) for cell in cells]
     shapes = {re.sub(r"\d", "0", cell): cell for cell in cells}
     dated = [
         (date, _TIME.fullmatch(c, date.end())) for c in shapes.values() if (date := DATE.match(c))
@@ -64,7 +68,8 @@ def text_sql(
         return "utc" if zones else "naive", stamp, None
     width = max(len(re.sub(r".*(?=[-+])", "", zone)) for zone in zones)
     width = 3 if {zone.strip() for zone in zones} & _ABBREVIATIONS.keys() else width
-    digits = f"TRY_CAST(replace(right({text}, {width}), ':', '') AS INTEGER) * {100 if width == 3 else 1}"
+    digits = f"TRY_CAST(replace(right({text}, {width}), ':', '') AS INTEGER)"
+    digits += " * 100" if width == 3 else ""
     return "utc", stamp, f"{digits} // 100 * 3600 + {digits} % 100 * 60"
 
 

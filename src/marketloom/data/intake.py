@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -175,7 +176,7 @@ def _finished(series: Series, reading: Reading) -> Series:
 def _unique_names(found: list[Series]) -> list[Series]:
     """Series that share a symbol are named after as much of their paths as tells them apart."""
     names = [series.name for series in found]
-    for name in {name for name in names if names.count(name) > 1}:
+    for name in [name for name, count in Counter(names).items() if count > 1]:
         rows = [row for row, other in enumerate(names) if other == name]
         paths = [Path(found[row].sources[0]) for row in rows]
         stems = [Source(str(path), None).stem for path in paths]

@@ -17,6 +17,7 @@ from marketloom.data.tables import Table
 
 Roles = dict[str, int]
 
+_VOLUME_OF = r"vol(ume)?[ _(]+(?!ma\b|[se]ma|av|\d)"
 _RANGE = ("open", "high", "low")
 _NUMERIC = [role for role in NAMES if role not in ("time", "date", "symbol", "other")]
 _NOT_A_PRICE = {
@@ -187,8 +188,9 @@ def _used(table: Table, roles: Roles, numeric: list[int], only_asset: bool) -> R
     """The roles that are read, with a note of each choice."""
     roles = dict(roles)
     if only_asset and "volume" not in roles:
-        volumes = (c for c in numeric if re.match(r"vol(ume)?[ _(]", table.names[c], re.I))
-        roles |= {"volume": c for c in list(volumes)[:1] if "ma" not in plain(table.names[c])}
+        volumes = [c for c in numeric if re.match(_VOLUME_OF, table.names[c], re.I)]
+        volumes.sort(key=lambda c: bool(re.search("usd|eur|quote", table.names[c], re.I)))
+        roles |= {"volume": volumes[0]} if volumes else {}
     ticks = roles.pop("tick_volume", None)
     if ticks is not None and ("volume" not in roles or _is_blank(table, roles["volume"])):
         roles["volume"] = ticks

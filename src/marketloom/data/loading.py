@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -56,13 +57,14 @@ def load_series(table: Table, reading: Reading, share: int) -> list[Series]:
 
 
 def first_stamps(table: Table, layout: Layout) -> np.ndarray:
-    """The stamps of the first rows' symbol, as far as the first few thousand rows."""
+    """The stamps of the commonest symbol in the first rows."""
     if layout.timing is None or layout.timing.clock == "steps":
         return np.empty(0, np.int64)
     symbol = "0" if layout.symbol is None else f"c{layout.symbol}::VARCHAR"
     query = f"SELECT {layout.timing.stamp}, {symbol} FROM {table.relation} LIMIT 2000"
     rows = [row for row in table.cursor.execute(query).fetchall() if row[0] not in (None, NO_STAMP)]
-    return np.array([stamp for stamp, name in rows if name == rows[0][1]], np.int64)
+    commonest = Counter(name for _, name in rows).most_common(1)
+    return np.array([stamp for stamp, name in rows if name == commonest[0][0]], np.int64)
 
 
 def find_kind(table: Table, layout: Layout) -> Kind:

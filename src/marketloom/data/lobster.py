@@ -36,7 +36,7 @@ class Pair(NamedTuple):
 
 
 def paired(sources: list[Source]) -> list[Source | Pair]:
-    """The sources, with LOBSTER's files in pairs. A file given alone finds its partner beside it."""
+    """The sources, with LOBSTER's files in pairs. A lone file finds its partner beside it."""
     result: list[Source | Pair] = []
     days: dict[Path, dict[str, Source]] = {}
     for source in sources:

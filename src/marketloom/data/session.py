@@ -54,7 +54,7 @@ def find_session(series: Series, reading: Reading, bar_seconds: float) -> Sessio
         if exchange:
             zone, hours = exchange[0], hours or exchange[1]
     # Hours that move with the seasons betray stamps in UTC.
-    if zone is None and (series.clock == "utc" or (hours is None and _shifts(series.stamps))):
+    if zone is None and (series.clock == "utc" or (hours is None and _shifted_days(series.stamps))):
         zone = _steadiest_zone(series, reading.zone)
     if zone is None:
         notes.append("stamps taken as exchange time (--stamp-zone)")
@@ -75,13 +75,17 @@ def find_session(series: Series, reading: Reading, bar_seconds: float) -> Sessio
 
 
 def _steadiest_zone(series: Series, given: str | None) -> str:
-    for zone in [given] if given else ["UTC", *_SUMMER_TIME_RULES]:
-        if not _shifts(in_zone(series.stamps, zone)):
-            return zone
-    raise DataError(
-        f"the hours of {series.name} move by an hour, as daylight saving does to stamps in "
-        "another zone; pass --zone and --stamp-zone, or --hours"
-    )
+    if given or not _shifted_days(series.stamps):
+        return given or "UTC"
+    shifted = {zone: _shifted_days(in_zone(series.stamps, zone)) for zone in _SUMMER_TIME_RULES}
+    # In the wrong zone, a short daily pause is smeared until it cannot be seen.
+    steadier = {zone: days for zone, days in shifted.items() if days is not None}
+    if min(steadier.values(), default=np.inf) > (_shifted_days(series.stamps) or 0) / 2:
+        raise DataError(
+            f"the hours of {series.name} move by an hour, as daylight saving does to stamps in "
+            "another zone; pass --zone and --stamp-zone, or --hours"
+        )
+    return min(steadier, key=steadier.__getitem__)
 
 
 def _day_start(local: np.ndarray) -> float | None:
@@ -104,13 +108,14 @@ def _edges(local: np.ndarray, start: float) -> tuple[np.ndarray, np.ndarray]:
     return tuple((local[rows] - days[rows] * WHOLE_DAY) / SECOND for rows in (first, last))  # type: ignore[return-value]
 
 
-def _shifts(local: np.ndarray) -> bool:
-    """Whether some days both open and close an hour away from the usual times."""
+def _shifted_days(local: np.ndarray) -> int | None:
+    """How many days, beyond one, both open and close an hour away from the usual times."""
     start = _day_start(local)
     if start is None:
-        return False
+        return None
     opens, closes = (edge - np.quantile(edge, 0.5, method="lower") for edge in _edges(local, start))
-    return np.count_nonzero((abs(abs(opens) - 3600) < 120) & (abs(opens - closes) < 240)) > 1
+    shifted = (abs(abs(opens) - 3600) < 120) & (abs(opens - closes) < 240)
+    return max(0, int(shifted.sum()) - 1)
 
 
 def _observed_hours(

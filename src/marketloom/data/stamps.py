@@ -18,6 +18,7 @@ from marketloom.data.tables import Table, quoted
 _CLOCK = re.compile(rf"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([AP]M)?{ZONE}", re.I)
 _COMPACT = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6}|\d{9})?")
 _RANKED = [*NAMES["time"], *NAMES["date"]]
+_DAYS = ("date", "serial", "yyyymmdd")
 _SPREADSHEET_1970 = 25_569
 
 
@@ -35,14 +36,14 @@ def find_timing(table: Table, reading: Reading, given: list[int]) -> Timing | No
     ranks = {column: _rank(name) for column, name in enumerate(table.names)}
     named = given or sorted((c for c, r in ranks.items() if r is not None), key=ranks.__getitem__)
     forms = {column: _form(table, column, reading, named=True) for column in named}
-    if not given and not {"stamp", "date", "epoch", "serial"} & set(forms.values()):
+    if not given and not {"stamp", "epoch", *_DAYS} & set(forms.values()):
         others = [column for column in ranks if column not in forms]
         forms |= {column: _form(table, column, reading, named=False) for column in others}
 
     def first(*wanted: str) -> int | None:
         return next((column for column, form in forms.items() if form in wanted), None)
 
-    whole, date, clock = first("stamp", "epoch"), first("date", "serial"), first("clock", "hhmmss")
+    whole, date, clock = first("stamp", "epoch"), first(*_DAYS), first("clock", "hhmmss")
     if whole is None and date is not None and clock is None:
         clock = (
             date + 1
@@ -84,7 +85,7 @@ def _form(table: Table, column: int, reading: Reading, named: bool) -> str | Non
         return "date"
     if form != "number":
         return form
-    if not named and (table.headed or table.types[column] != "VARCHAR") and table.names[column]:
+    if not named and table.headed and table.names[column]:
         return None
     values = np.array(sampled(table, column, reading.decimal))
     values = values[np.isfinite(values)]
@@ -97,15 +98,20 @@ def _form(table: Table, column: int, reading: Reading, named: bool) -> str | Non
         seconds = values / _per_second(size)
         return "epoch" if seconds.min() > 6e8 and seconds.max() < 2.5e9 else None
     name = plain(table.names[column])
+    if "dat" in name and values.min() > 1.6e7 and size < 2.2e7:
+        return "yyyymmdd"
     minutes = values * 1440
     on_minutes = np.allclose(minutes, minutes.round(), 0, 0.02) and (values % 1).any()
     if values.min() > 5_000 and size < 80_000 and ("dat" in name or on_minutes):
         return "serial"
+    if "dat" in name and size > 3000:
+        return None
     beside_date = any(plain(other) in NAMES["date"] for other in table.names)
     return "hhmmss" if beside_date and name not in NAMES["date"] and size <= 240_000 else "steps"
 
 
 def _cell_form(cell: str) -> str | None:
+    cell = " ".join(cell.split())
     if compact := _COMPACT.fullmatch(cell):
         return "stamp" if compact[3] else "date"
     if _CLOCK.fullmatch(cell):
@@ -131,10 +137,13 @@ def _one_column(table: Table, column: int, form: str | None, reading: Reading) -
         return Timing((column,), "utc", stamp, f"({local} - {stamp}) // {SECOND}")
     if form == "epoch":
         return Timing((column,), "utc", _epoch_sql(table, column, reading))
-    if form in ("serial", "steps"):
+    if form in ("serial", "steps", "yyyymmdd"):
         number = number_sql(table, column, reading.decimal)
         if form == "steps":
             return Timing((column,), "steps", f"TRY_CAST({number} * {SECOND} AS BIGINT)")
+        if form == "yyyymmdd":
+            day = f"try_strptime(TRY_CAST({number} AS BIGINT)::VARCHAR, '%Y%m%d')"
+            return Timing((column,), "naive", f"epoch_us({day})")
         table.notes.append("dates are spreadsheet serial numbers")
         seconds = f"round(({number} - {_SPREADSHEET_1970}) * 86400)"
         return Timing((column,), "naive", f"TRY_CAST({seconds} * {SECOND} AS BIGINT)")
@@ -146,20 +155,22 @@ def _epoch_sql(table: Table, column: int, reading: Reading) -> str:
     rounded = [c for c in table.sample[column] if re.fullmatch(r"\d[.,]\d{1,6}E\+\d+", c, re.I)]
     if 2 * len(rounded) > len(values):
         raise table.error(f"a spreadsheet rounded the times to {rounded[0]}; use the original file")
-    unit = _per_second(np.nanmax(np.abs(values)))
+    unit = _per_second(np.nanquantile(np.abs(values), 0.75, method="higher"))
     name = {1: "", 1e3: "milli", 1e6: "micro", 1e9: "nano"}[unit]
     table.notes.append(f"times are {name}seconds since 1970, UTC")
     number = number_sql(table, column, reading.decimal)
-    scaled = f"TRY_CAST({number} * {SECOND / unit}::DOUBLE AS BIGINT)"
     if np.nanmin(values) / _per_second(np.nanmin(values)) < 4e8:
-        return scaled
+        return f"TRY_CAST({number} * {SECOND / unit}::DOUBLE AS BIGINT)"
     # Since the 1980s, a stamp's size tells its unit, which some files change midway.
-    return (
-        f"CASE WHEN {number} < 1e10 THEN TRY_CAST({number} * 1e6 AS BIGINT) "
-        f"WHEN {number} < 1e13 THEN TRY_CAST({number} * 1e3 AS BIGINT) "
-        f"WHEN {number} < 1e16 THEN TRY_CAST({number} AS BIGINT) ELSE coalesce("
-        f"TRY_CAST(c{column} AS BIGINT) // 1000, TRY_CAST({number} / 1e3 AS BIGINT)) END"
+    by_size = {
+        size: f"TRY_CAST({number} * {SECOND / size}::DOUBLE AS BIGINT)" for size in (1, 1e3, 1e6)
+    }
+    by_size[1e9] = f"coalesce(TRY_CAST(c{column} AS BIGINT) // 1000, ({number} / 1e3)::BIGINT)"
+    cases = (
+        f"WHEN abs({number} / {size} - 2.6e9) < 2.4e9 THEN {by_size[size]}"
+        for size in sorted(by_size, key=lambda size: size != unit)
     )
+    return f"CASE {' '.join(cases)} END"
 
 
 def _two_columns(

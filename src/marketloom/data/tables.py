@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-import numpy as np
 
 from marketloom.core.errors import DataError
 from marketloom.core.threads import thread_count
@@ -26,6 +25,7 @@ from marketloom.data.reading import Reading
 from marketloom.data.sources import Source
 
 _SAMPLE_ROWS = 600
+_PARALLEL_BYTES = 8_000_000
 
 
 @dataclass
@@ -151,24 +151,30 @@ def _typed(
 def _delimited(
     source: Source, cursor: duckdb.DuckDBPyConnection, path: str, encoding: str
 ) -> Table:
+    size = source.content.stat().st_size
     packed = {".gz": "gzip", ".zst": "zstd"}.get(source.content.suffix.lower(), "none")
     options = (
-        f"{path}, header=false, null_padding=true, strict_mode=false, quote='\"', escape='\"', "
-        f"comment='', encoding='{encoding}', compression='{packed}'"
+        f"{path}, header=false, null_padding=true, quote='\"', escape='\"', comment='', "
+        f"encoding='{encoding}', compression='{packed}', parallel={size > _PARALLEL_BYTES}"
     )
-    separator, skip, width = cursor.execute(
-        "SELECT Delimiter, SkipRows, len(Columns) "
-        f"FROM sniff_csv({options}, all_varchar=true, sample_size={_SAMPLE_ROWS})"
-    ).fetchall()[0]
+    sniff = (
+        "SELECT Delimiter, SkipRows, len(Columns) FROM "
+        f"sniff_csv({options}, all_varchar=true, sample_size={_SAMPLE_ROWS}, strict_mode="
+    )
+    # Only the strict sniffer sees past quotes, and only the lenient one past mixed line ends.
+    try:
+        separator, skip, width = cursor.execute(sniff + "true)").fetchall()[0]
+    except duckdb.InvalidInputException:
+        separator, skip, width = cursor.execute(sniff + "false)").fetchall()[0]
     columns = ", ".join(f"c{i}: 'VARCHAR'" for i in range(width + 1))
     relation = (
-        f"read_csv({options}, auto_detect=false, hive_partitioning=false, "
+        f"read_csv({options}, strict_mode=false, auto_detect=false, hive_partitioning=false, "
         f"delim={quoted(separator)}, skip={skip}, columns={{{columns}}})"
     )
     table = _text(source, cursor, relation, width)
     table.ragged = True
-    row_bytes = sum(np.mean([len(cell) + 1 for cell in cells]) for cells in table.sample)
-    table.rows = int(source.content.stat().st_size / row_bytes)
+    row_bytes = sum(sum(map(len, cells)) / len(cells) + 1 for cells in table.sample)
+    table.rows = int(size / row_bytes)
     return table
 
 

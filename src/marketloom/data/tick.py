@@ -35,7 +35,7 @@ def infer_tick(prices: np.ndarray) -> float:
         power = _power_below(tick * 10.001)
         chance, share = tick / power, on(power).mean()
         if power > 0.01 or share < chance + (1 - chance) / 3 or np.ptp(prices) < 3 * power:
-            return tick if tick > fallback / 100 else fallback
+            return tick if tick >= min(0.01, fallback / 11) else fallback
         prices = prices[on(power)]
         tick = max(power, coarsest())
 
