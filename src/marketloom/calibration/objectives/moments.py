@@ -1,0 +1,31 @@
+"""The method of simulated moments: the distance between mean stylised facts, weighted by the
+inverse of their covariance between real days. Up to a constant, that is a linear kernel's score.
+"""
+
+import numpy as np
+
+from marketloom.calibration.details import Details, are_days
+from marketloom.calibration.objectives.base import Objective
+from marketloom.calibration.objectives.whitening import Whitening
+from marketloom.core.paths import Paths
+from marketloom.realism import DAY_FACTS, day_facts, fact_matrix
+
+
+class SimulatedMoments(Objective):
+    title = "method of simulated moments"
+
+    def __init__(self, real: Paths) -> None:
+        self._details = None if are_days(real) else Details.of(real)
+        self._whiten = Whitening(self._moments(real))
+        super().__init__(real)
+
+    def features(self, paths: Paths) -> np.ndarray:
+        return self._whiten(self._moments(paths))
+
+    def kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return np.einsum("ai,bi->ab", a, b)
+
+    def _moments(self, paths: Paths) -> np.ndarray:
+        if self._details is None:
+            return fact_matrix(day_facts(paths), DAY_FACTS)
+        return np.stack([rows.mean(axis=1) for rows in self._details(paths).values()], axis=1)

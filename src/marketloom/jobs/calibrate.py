@@ -1,0 +1,129 @@
+"""Fit a market, or any model with named parameters, to real data."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from marketloom import calibration
+from marketloom.core.cluster import Workers, workers
+from marketloom.core.days import TradingDays
+from marketloom.core.errors import SettingError
+from marketloom.core.model import Model, check_seed
+from marketloom.core.output import Draft, whole_folder
+from marketloom.data import Reading
+from marketloom.jobs.calibrating.parts import read_parts, read_real
+from marketloom.jobs.calibrating.start import check_vary
+from marketloom.jobs.calibrating.steps import Plan, Real, calibrate_one
+from marketloom.jobs.load import load
+from marketloom.market import Market
+from marketloom.report import Result
+from marketloom.report.calibration import calibration_page, calibration_summary
+from marketloom.report.calibration_parts import parts_page, parts_summary
+
+DEFAULT_MARKET = "paper"
+
+
+def calibrate(
+    data: Any,
+    *,
+    out: str | Path | None = None,
+    market: str | Path | Market | None = None,
+    model: Callable[..., Model] | None = None,
+    vary: Mapping[str, Any] | Sequence[str] | None = None,
+    objective: str = "signature",
+    gan: str | Path | None = None,
+    search: str = "cma",
+    budget: int = calibration.BUDGET,
+    holdout: float = 0.25,
+    by: str | None = None,
+    scheduler: str | None = None,
+    seed: int = 0,
+    reading: Reading | None = None,
+    overwrite: bool = False,
+) -> Result:
+    """The `parameters` that fit best, their 90% `intervals`, and the `.model` that they make.
+
+    Args:
+        data: intraday bars as files, folders or frames. With `model`, also ready-made paths.
+        out: the folder for the model, `report.html` and `result.json`. A run that is interrupted
+            resumes when it is given the same `out`.
+        market: a preset, a TOML file, a market's folder or a `Market`.
+        model: in place of a market, a function from named values to anything that has
+            `sample(n, seed=...) -> Paths`.
+        vary: for each name (low, high), three or more values for a grid, or None for the default.
+        objective: the name of one of `calibration.OBJECTIVES`.
+        gan: a fitted GAN's folder, for the objectives that need one.
+        search: `cma` or `grid`.
+        budget: about how many days the search may simulate.
+        holdout: the share of the dates that is kept from the fit, and reported on.
+        by: calibrate each `symbol`, `file`, `week`, `month` or `year` apart, and compare them.
+            `.model` is then a dict of models.
+        scheduler: the address of a Dask scheduler.
+    """
+    calibration.check_objective(objective, gan)
+    calibration.check_search(search, budget)
+    names = [vary] if isinstance(vary, str) else vary or ()
+    ranges = dict(vary) if isinstance(vary, Mapping) else dict.fromkeys(names)
+    source = _source(market, model, ranges)
+    plan = Plan(source, ranges, objective, gan, search, budget, holdout, check_seed(seed))
+    how = reading or Reading(), model is None
+    with (
+        nullcontext() if out is None else whole_folder(out, overwrite=overwrite) as draft,
+        workers(scheduler) as pool,
+    ):
+        if by is None:
+            return _whole(read_real(data, *how), plan, pool, draft, out)
+        return _apart(read_parts(data, *how, by), by, plan, pool, draft, out)
+
+
+def save(result: Result, folder: Path) -> None:
+    """Write a calibration's report and, if it is a market, its model."""
+    if isinstance(result.model, Market):
+        result.model.save(folder)
+    result.write(folder)
+
+
+def _source(market: Any, model: Any, vary: Mapping[str, Any]) -> Market | Callable[..., Model]:
+    if model is not None:
+        if market is not None:
+            raise SettingError("give a market or a model, not both")
+        return model
+    opened = load(DEFAULT_MARKET if market is None else market)
+    if not isinstance(opened, Market):
+        raise SettingError(f"{market} is not a market; give a preset or a market's TOML file")
+    check_vary(opened, vary)
+    return opened
+
+
+def _whole(real: Real, plan: Plan, pool: Workers, draft: Draft | None, out: Any) -> Result:
+    content, model = calibrate_one(real, plan, pool, draft.checkpoints if draft else None)
+    result = Result(
+        content, page=calibration_page, summary=calibration_summary, folder=out, model=model
+    )
+    if draft:
+        save(result, draft.folder)
+    return result
+
+
+def _apart(
+    parts: Mapping[str, TradingDays],
+    by: str,
+    plan: Plan,
+    pool: Workers,
+    draft: Draft | None,
+    out: Any,
+) -> Result:
+    results = {}
+    for name, days in parts.items():
+        own = draft and Draft(draft.folder / name, draft.checkpoints / name)
+        for folder in own or ():
+            folder.mkdir(exist_ok=True)
+        results[name] = _whole(days, plan, pool, own, None)
+    kept = ("subtitle", "parameters", "intervals", "ranges", "findings", "days")
+    content = {"by": by, "parts": {n: {key: r[key] for key in kept} for n, r in results.items()}}
+    models = {name: result.model for name, result in results.items()}
+    result = Result(content, page=parts_page, summary=parts_summary, folder=out, model=models)
+    if draft:
+        result.write(draft.folder)
+    return result

@@ -1,0 +1,146 @@
+"""One calibration: split the dates, start, search, and check the fit on the held-back dates."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from marketloom import calibration
+from marketloom.calibration import Estimate, Trials
+from marketloom.core.cluster import Workers
+from marketloom.core.days import TradingDays
+from marketloom.core.errors import ModelError
+from marketloom.core.model import Model
+from marketloom.core.paths import Paths
+from marketloom.core.progress import progress
+from marketloom.jobs.calibrating.start import Start, Vary
+from marketloom.market import Market
+from marketloom.realism import compare_days, compare_paths, on_ticks
+from marketloom.realism.symbols import on_one_scale
+from marketloom.realism.words import count_of, date_span
+
+Real = TradingDays | Paths
+
+_REPORT_DAYS = 256
+_REPORT_CHUNK = 16
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The arguments of `calibrate` that are the same for each part of the data."""
+
+    model: Market | Callable[..., Model]
+    vary: Vary
+    objective: str
+    gan: str | Path | None
+    search: str
+    budget: int
+    holdout: float
+    seed: int
+
+
+def calibrate_one(
+    real: Real, plan: Plan, workers: Workers, checkpoints: Path | None
+) -> tuple[dict[str, Any], Model]:
+    """The content of `result.json`, and the calibrated model."""
+    held = calibration.hold_back(paths_of(real), plan.holdout)
+    fitted = real[~held]
+    start = _start(plan, fitted)
+
+    target = _target(fitted)
+    objective = calibration.make_objective(plan.objective, target, plan.gan)
+    trials = Trials(
+        start.build,
+        start.space,
+        target,
+        objective,
+        seed=plan.seed,
+        workers=workers,
+        checkpoints=checkpoints,
+    )
+    noun = "day" if calibration.are_days(target) else "path"
+    logging.getLogger("marketloom").info(
+        "Fitting %s to %s, with %d held back.", start.name, count_of(len(target), noun), held.sum()
+    )
+    found = calibration.estimate(trials, start.values, search=plan.search, budget=plan.budget)
+
+    simulated = _fresh_days(trials, found, workers)
+    findings = calibration.findings(found, target, simulated, trials.random)
+    search = _search_record(plan, trials, found)
+    subject = real.symbol if isinstance(real, TradingDays) else ", ".join(target.channels)
+    content = {
+        "title": f"{subject}: calibration of {start.name}",
+        "subtitle": f"{count_of(len(held), noun)}{date_span(paths_of(real).dates)}: "
+        f"{len(target):,} fitted to, {held.sum():,} held back",
+        "parameters": found.values,
+        "intervals": found.intervals,
+        "ranges": {p.name: (p.low, p.high) for p in start.space.parameters},
+        "meanings": start.meanings,
+        "findings": findings,
+        "search": search,
+        "landscape": calibration.landscape(trials, found),
+        "days": {"fitted": len(target), "held_back": held.sum()},
+        "comparison": _comparison(real, held, simulated, plan.seed),
+        "notes": real.notes if isinstance(real, TradingDays) else (),
+    }
+    return content, start.build(**found.values)
+
+
+def paths_of(real: Real) -> Paths:
+    return real.paths if isinstance(real, TradingDays) else real
+
+
+def _start(plan: Plan, fitted: Any) -> Start:
+    if isinstance(plan.model, Market):
+        return Start.of_market(plan.model, fitted, plan.vary)
+    return Start.of_function(plan.model, plan.vary)
+
+
+def _target(fitted: Real) -> Paths:
+    """Real days as one book could print them: on whole ticks, and with symbols on one scale."""
+    if isinstance(fitted, Paths):
+        return fitted
+    return on_one_scale({"real": on_ticks(fitted.paths, fitted.tick)})["real"]
+
+
+def _fresh_days(trials: Trials, found: Estimate, workers: Workers) -> Paths:
+    simulate, values = trials.simulate, found.values
+    seeds = [trials.fresh_seed() for _ in range(_REPORT_DAYS // _REPORT_CHUNK)]
+    parts = []
+    with progress("Checking the fit", len(seeds)) as advance:
+        try:
+            for part in workers.map(lambda seed: simulate(values, _REPORT_CHUNK, seed), seeds, 8):
+                # Each part's dates would repeat the last's, as if they were symbols of one day.
+                parts.append(Paths(part.values, part.times, part.channels))
+                advance()
+        except ModelError as error:
+            raise ModelError(
+                f"the best fit, {values}, fails on fresh seeds ({error}); narrow the ranges"
+            ) from None
+    return Paths.concatenate(parts)
+
+
+def _search_record(plan: Plan, trials: Trials, found: Estimate) -> dict[str, Any]:
+    return {
+        "objective": plan.objective,
+        "objective_title": trials.objective.title,
+        "method": plan.search,
+        "seed": plan.seed,
+        "candidates": trials.tried,
+        "simulated": trials.days,
+        "skipped": len(trials.skipped),
+        "first_failure": next(iter(trials.skipped), None),
+        "gain_over_start": found.gain,
+    }
+
+
+def _comparison(real: Real, held: np.ndarray, simulated: Paths, seed: int) -> dict[str, Any]:
+    paths = paths_of(real)
+    shown, training = (paths[held], paths[~held]) if held.any() else (paths, None)
+    if not calibration.are_days(paths):
+        return compare_paths(shown, simulated, training=training, seed=seed)
+    tick = real.tick if isinstance(real, TradingDays) else None
+    return compare_days(shown, simulated, training=training, tick=tick, seed=seed)

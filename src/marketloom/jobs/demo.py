@@ -1,0 +1,67 @@
+"""The main job with no data: calibrate to days that were simulated from hidden parameters."""
+
+import logging
+from contextlib import nullcontext
+from pathlib import Path
+
+import numpy as np
+
+from marketloom.calibration import Parameter, Space
+from marketloom.core.days import TradingDays
+from marketloom.core.hours import parse_clock
+from marketloom.core.model import check_seed
+from marketloom.core.output import whole_folder
+from marketloom.jobs.calibrate import calibrate, save
+from marketloom.market import Market
+from marketloom.report import Result
+from marketloom.report.calibration import calibration_page, calibration_summary
+
+RANGES = {
+    "noise.count": (200, 5000),
+    "value.count": (20, 500),
+    "orders.size": (20.0, 500.0),
+    "fundamental.volatility_bp": (30.0, 300.0),
+}
+DAYS = 64
+
+
+def demo(out: str | Path | None = None, *, seed: int = 0, overwrite: bool = False) -> Result:
+    """A calibration of the `paper` market whose result also holds the `truth`.
+
+    The seed picks the hidden parameters. The calibration sees only prices and volumes.
+    """
+    truth = hidden_parameters(check_seed(seed))
+    with nullcontext() if out is None else whole_folder(out, overwrite=overwrite) as draft:
+        logging.getLogger("marketloom").info("Simulating %d days from hidden parameters.", DAYS)
+        found = calibrate(simulated_days(truth, DAYS, seed), market="paper", vary=RANGES, seed=seed)
+        content = found.content | {"title": "Demo: recovering a simulated market", "truth": truth}
+        result = Result(
+            content,
+            page=calibration_page,
+            summary=calibration_summary,
+            folder=out,
+            model=found.model,
+        )
+        if draft:
+            save(result, draft.folder)
+    return result
+
+
+def hidden_parameters(seed: int) -> dict[str, float]:
+    """Values drawn evenly, by ratio, from the middle 60% of each range."""
+    space = Space([Parameter.of(name, span) for name, span in RANGES.items()])
+    return space.values(np.random.default_rng(seed).uniform(0.2, 0.8, len(space)))
+
+
+def simulated_days(truth: dict[str, float], count: int, seed: int) -> TradingDays:
+    """Closing prices and volumes of the `paper` market, as if read from a vendor's minute bars."""
+    market = Market("paper").changed(truth)
+    exchange = market.settings.exchange
+    return TradingDays(
+        session=market.sample(count, seed=seed).select(["close", "volume"]),
+        window=(parse_clock("10:00"), parse_clock("15:58")),
+        symbol=exchange.symbol,
+        tick=exchange.tick,
+        hours=exchange.hours,
+        bar_seconds=exchange.bar_seconds,
+    )
