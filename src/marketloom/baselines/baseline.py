@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -15,6 +15,8 @@ class Baseline(ScenarioModel):
     """A model that ignores labels and, unless it says otherwise, the history."""
 
     continuous = False
+    # For each parameter worth showing, the power of a move's unit that it carries.
+    units: ClassVar[dict[str, int]] = {}
 
     @classmethod
     def fit(cls, training: Examples, validation: Examples) -> Self:
@@ -36,6 +38,15 @@ class Baseline(ScenarioModel):
         durations = block.durations[:, None, None]
         moves = self.shocks(block) * np.sqrt(durations) + self.weights["mean"] * durations
         return moves.cumsum(axis=0).transpose(1, 0, 2)
+
+    def parameters(self) -> dict[str, float]:
+        """The named parameters, for one step and in the data's own units."""
+        scales, channels = np.array(self.frame.scale), self.frame.channels
+        return {
+            f"{channel} {name}": float(value)
+            for name, power in ({"mean": 1} | self.units).items()
+            for channel, value in zip(channels, self.weights[name] * scales**power, strict=True)
+        }
 
     def normals(self, block: Block) -> np.ndarray:
         """(step, path, channel) standard normals, correlated by the parameter `root`."""

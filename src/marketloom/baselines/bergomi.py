@@ -7,6 +7,8 @@ Z follows the hybrid scheme (Bennedsen, Lunde and Pakkanen, 2017): its latest st
 rest a Riemann sum. eta, H and rho match simulated moments of the logarithm of the moves' size.
 """
 
+from typing import ClassVar
+
 import numpy as np
 
 from marketloom.baselines.baseline import Baseline
@@ -19,6 +21,7 @@ _LOW, _START, _HIGH = (0.0, 0.02, -0.99), (0.5, 0.2, 0.0), (3.0, 0.49, 0.99)
 
 class RoughBergomi(Baseline):
     kind = "baseline.rbergomi"
+    units: ClassVar = {"xi": 2, "eta": 0, "hurst": 0, "rho": 0}
 
     @staticmethod
     def estimate(training: Examples) -> dict[str, np.ndarray]:

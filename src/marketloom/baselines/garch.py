@@ -3,10 +3,12 @@
     move = mean + sqrt(h) z,        h' = omega + alpha (move - mean)^2 + beta h
 
 Given a history, h is filtered along it. Otherwise it starts at one of its values in training.
+Fits are often integrated, with no finite variance, so sqrt(h) has the same ceiling as the SDE's.
 """
 
 import warnings
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -20,6 +22,7 @@ _NORMAL_GRID = np.linspace(-7, 7, 1401)
 
 class Garch(Baseline):
     kind = "baseline.garch"
+    units: ClassVar = {"omega": 2, "alpha": 0, "beta": 0, "freedom": 0}
 
     @staticmethod
     def estimate(training: Examples) -> dict[str, np.ndarray]:
@@ -56,7 +59,7 @@ class Garch(Baseline):
         for channel, quantiles in enumerate(self.weights["quantiles"].T):
             shocks[..., channel] = np.interp(shocks[..., channel], _NORMAL_GRID, quantiles)
         for shock in shocks:
-            shock *= np.sqrt(variance)
+            shock *= np.minimum(np.sqrt(variance), self.frame.ceiling)
             variance = self._next(variance, shock)
         return shocks
 

@@ -1,5 +1,7 @@
 """Geometric Brownian motion: normal moves with the data's mean, variance and correlation."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from marketloom.baselines.baseline import MOST_MOVES, Baseline
@@ -9,6 +11,7 @@ from marketloom.scenarios import Block, Examples, correlation_root
 class GeometricBrownianMotion(Baseline):
     kind = "baseline.gbm"
     continuous = True
+    units: ClassVar = {"volatility": 1}
 
     @staticmethod
     def estimate(training: Examples) -> dict[str, np.ndarray]:

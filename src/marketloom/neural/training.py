@@ -14,7 +14,7 @@ Recovery: a step that is not finite takes the run back to the last check, at hal
 import copy
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -86,6 +86,12 @@ class Record:
     def worse_checks(self) -> int:
         return sum(step > self.kept_step for step in self.steps)
 
+    def report(self) -> dict[str, Any]:
+        """The losses, as a fit's result holds them."""
+        curves = {"training": self.training_loss, "validation": self.validation_loss}
+        losses = {name: {"step": self.steps, "loss": loss} for name, loss in curves.items()}
+        return {"losses": losses, "best_step": self.kept_step}
+
     def add(self, step: int, loss: float, blocks: np.ndarray) -> None:
         """Note a check, and make it the kept one unless it is worse."""
         if not self.steps or blocks.mean() <= np.mean(self.best_blocks):
@@ -145,13 +151,18 @@ def train(
     return record
 
 
-def descend(optimiser: torch.optim.Optimizer, loss: torch.Tensor, most: float) -> float:
-    """One step down `loss`, with the gradient's norm cut to `most`. Returns the loss."""
+def descend(optimiser: torch.optim.Optimizer, loss: torch.Tensor) -> float:
+    """One step down `loss`, with the gradient cut to twice its usual norm. Returns the loss."""
     optimiser.zero_grad()
     weights = [weight for group in optimiser.param_groups for weight in group["params"]]
     loss.backward(inputs=weights)
-    _finite(torch.nn.utils.clip_grad_norm_(weights, most).item())
+    # The usual norm lives in the optimiser's state, so that checkpoints hold it.
+    usual = optimiser.state[weights[0]].get("usual_norm")
+    norm = torch.nn.utils.clip_grad_norm_(weights, np.inf if usual is None else 2 * usual.item())
+    _finite(norm.item())
     optimiser.step()
+    norm = norm + 1e-12
+    optimiser.state[weights[0]]["usual_norm"] = norm if usual is None else usual**0.95 * norm**0.05
     return loss.item()
 
 

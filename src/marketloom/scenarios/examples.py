@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ import numpy as np
 from marketloom.core.errors import DataError
 from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
-from marketloom.scenarios.calendar import instants, seconds
+from marketloom.scenarios.calendar import Calendar, instants, seconds
+from marketloom.scenarios.closures import joined
 from marketloom.scenarios.frame import MAX_ASSETS, MAX_POINTS, Frame
 
 MAX_LABELS = 50
@@ -60,8 +61,18 @@ class Examples:
             moves=np.diff(levels[:, first:], axis=1).astype(np.float32),
             durations=durations[:1] if (durations == durations[0]).all() else durations,
             stamps=self._origins[path] + times,
-            codes=self.codes[path[:, 0], points[:, first]],
+            codes=self.labels(rows),
         )
+
+    @property
+    def independent(self) -> int:
+        """How many windows fit without overlap."""
+        return len(self.data) * (self.data.values.shape[1] // self.frame.span)
+
+    def labels(self, rows: np.ndarray) -> np.ndarray:
+        """The code of these windows' labels, taken at each path's first point."""
+        path, offset = np.divmod(rows, self._per_path)
+        return self.codes[path, offset + self.frame.past - 1]
 
     def spread(self, most: int) -> np.ndarray:
         """The numbers of at most `most` windows, evenly spread."""
@@ -71,13 +82,12 @@ class Examples:
         """These windows, history included, in the data's units."""
         path, points = self._cut(rows)
         times = self._times[path, points]
-        codes = self.codes[path[:, 0], points[:, self.frame.past - 1]]
         return Paths(
             self.data.values[path, points],
             times - times[:, :1],
             self.data.channels,
             instants(self._origins[path[:, 0]] + times[:, 0]) if self.frame.dated else None,
-            np.array(self.frame.labels)[codes] if self.frame.labels else None,
+            np.array(self.frame.labels)[self.labels(rows)] if self.frame.labels else None,
         )
 
     def unit_moves(self, most: int) -> np.ndarray:
@@ -116,14 +126,18 @@ def split(
     if history:
         check_whole("history", history, 3, MAX_POINTS)
     check_whole("the number of channels", len(data.channels), 1, MAX_ASSETS)
+    whole, (data, kept) = data, joined(data)
     count, points = data.values.shape[:2]
     span = max(history, 1) + length - 1
     _check_enough(count, points, span)
     names, codes = np.unique(np.asarray("" if labels is None else labels, str), return_inverse=True)
     if len(names) > MAX_LABELS:
         raise DataError(f"the label takes {len(names):,} values; at most {MAX_LABELS} are allowed")
-    codes = np.broadcast_to(codes, (count, points))
+    codes = np.broadcast_to(codes, whole.values.shape[:2])[:, kept]
     frame = Frame.of(data, length, history, () if labels is None else tuple(names.tolist()))
+    if frame.dated and not frame.irregular:
+        calendar = Calendar.of(seconds(whole.stamps()), frame.calendar.step)
+        data, frame = replace(data, times=whole.times[..., kept]), replace(frame, calendar=calendar)
     if count == 1:
         cut = points - max(int(points * _VALIDATION_SHARE), _MIN_VALIDATION_WINDOWS * span)
         early, late = slice(cut), slice(cut, None)

@@ -14,10 +14,11 @@ import numpy as np
 from marketloom.core.errors import DataError
 from marketloom.core.hours import DAY
 from marketloom.core.paths import Paths
-from marketloom.scenarios.calendar import Calendar, seconds
+from marketloom.scenarios.calendar import Calendar
 
 MAX_POINTS = 10_000
 MAX_ASSETS = 200
+_LOWEST_CEILING = 8.0
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Frame:
 
     Attributes:
         logged, scale: for each channel, how its moves are made.
+        ceiling: for each channel, the highest volatility: half its largest move, or 8 if more.
+            The data says nothing of what lies above, and a few such paths would swamp any mean.
         history: the points before each path, its first included, that it is conditioned on.
         stationary: windows were cut from longer series, so their first point is not special.
         calendar: its `step` is the typical step, in seconds if `dated`.
@@ -35,6 +38,7 @@ class Frame:
     channels: tuple[str, ...]
     logged: tuple[bool, ...]
     scale: tuple[float, ...]
+    ceiling: tuple[float, ...]
     length: int
     history: int
     labels: tuple[str, ...]
@@ -59,18 +63,18 @@ class Frame:
             raise DataError("times must increase along each path; sort the rows and drop repeats")
         irregular = _variance_follows(gaps, (changes**2 / squares).mean(axis=2))
         step = float(gaps.mean() if irregular else np.quantile(gaps, 0.5, method="lower"))
-        dated = data.dates is not None
-        regular = dated and not irregular
+        largest = np.abs(changes).max(axis=(0, 1)) / np.sqrt(squares)
         return cls(
             channels=data.channels,
             logged=tuple(logged.tolist()),
             scale=tuple(np.sqrt(squares).tolist()),
+            ceiling=tuple(np.maximum(largest / 2, _LOWEST_CEILING).tolist()),
             length=length,
             history=history,
             labels=labels,
             stationary=data.values.shape[1] > max(history, 1) + length - 1,
-            calendar=Calendar.of(seconds(data.stamps()), step) if regular else Calendar(step),
-            dated=dated,
+            calendar=Calendar(step),
+            dated=data.dates is not None,
             irregular=irregular,
         )
 

@@ -12,6 +12,7 @@ from marketloom.core.errors import DataError, SettingError
 from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
 from marketloom.scenarios.calendar import seconds
+from marketloom.scenarios.closures import joined
 from marketloom.scenarios.examples import Examples
 from marketloom.scenarios.frame import Frame
 
@@ -29,7 +30,7 @@ class Outlook:
         codes: labels to pick from: one for each start, or any number if there is one start.
         origin: the time of the first point, in seconds since 1970.
         grid: the times of all points, in the data's steps from the first.
-        observed: whether the user gave the past.
+        observed, labelled: whether the user gave the past, and the label.
     """
 
     pasts: np.ndarray
@@ -37,6 +38,7 @@ class Outlook:
     origin: Any
     grid: np.ndarray
     observed: Any = False
+    labelled: Any = False
 
     @classmethod
     def of(cls, training: Examples, validation: Examples) -> Outlook:
@@ -70,7 +72,9 @@ class Outlook:
         """A copy with the named settings changed."""
         for name in changes.keys() - _SETTINGS:
             raise SettingError(f"unknown setting {name}; this model has {', '.join(_SETTINGS)}")
-        outlook = self._labelled(str(changes["label"]), frame) if "label" in changes else self
+        outlook = self
+        if "label" in changes:
+            outlook = replace(self._labelled(str(changes["label"]), frame), labelled=True)
         if changes.keys() <= {"label"}:
             return outlook
         grid = self._grid(changes)
@@ -82,6 +86,8 @@ class Outlook:
         """A copy that starts from the end of `history`."""
         if len(history) != 1:
             raise DataError(f"the history must be one series, not {len(history):,} paths")
+        labels = getattr(history, "point_labels", history.labels)
+        history = joined(history)[0]
         if len(history.channels) == len(frame.channels) == 1:
             history = replace(history, channels=frame.channels)
         values = history.select(frame.channels).values
@@ -98,9 +104,8 @@ class Outlook:
             _check_spacing(history, frame)
             origin = seconds(history.points(slice(-1, None)).stamps()[0, 0])
         outlook = replace(self, pasts=values, origin=origin, observed=True)
-        if frame.labels and history.labels is not None and history.labels[0] in frame.labels:
-            return outlook._labelled(history.labels[0], frame)
-        return outlook
+        unset = frame.labels and labels is not None and not self.labelled
+        return outlook._labelled(str(labels[-1]), frame) if unset else outlook  # type: ignore[index]
 
     def _labelled(self, label: str, frame: Frame) -> Outlook:
         if label not in frame.labels:

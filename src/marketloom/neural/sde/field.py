@@ -12,7 +12,6 @@ autograd's bookkeeping would cost more than the arithmetic.
 """
 
 import sys
-from collections.abc import Mapping
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -47,12 +46,14 @@ class Field:
         rates: (state, 1) rates of mean reversion.
         convexity: (assets, 1). Each asset's drift is lowered by this times its variance, so that
             the exponential of a log price starts out as a martingale.
+        ceiling: (assets, 1), the highest volatility.
     """
 
-    def __init__(self, arrays: Mapping[str, Array], rates: Array, convexity: Array) -> None:
+    def __init__(self, arrays: Arrays, rates: Array, convexity: Array, ceiling: Array) -> None:
         self.arrays = arrays
         self.xp = library(arrays["first"])
-        self.rates, self.convexity = rates, like(convexity, arrays["first"])
+        self.rates = rates
+        self.convexity, self.ceiling = (like(a, arrays["first"]) for a in (convexity, ceiling))
         self.states, self.assets = len(rates), len(convexity)
         self.depth = sum(name.startswith("weight") for name in arrays)
         self.gradients = {name: self.xp.zeros_like(array) for name, array in arrays.items()}
@@ -70,6 +71,7 @@ class Field:
             out += arrays[f"bias{layer}"]
         out[states : states + assets] += first[-assets:]
         volatility = xp.exp(out[states:])
+        volatility[:assets] = xp.minimum(volatility[:assets], self.ceiling)
         out[:assets] -= self.convexity * volatility[:assets] ** 2
         return Local(out[:states], volatility, layers)
 
@@ -86,6 +88,7 @@ class Field:
         by_out = xp.concatenate([by_move * duration, by_shock * (arrays["noise"] @ noise)])
         by_linear = by_out[states : states + assets]
         by_linear -= 2 * self.convexity * local.volatility[:assets] ** 2 * by_out[:assets]
+        by_linear *= local.volatility[:assets] < self.ceiling
         for layer in range(self.depth, 0, -1):
             below = local.layers[layer]
             gradients[f"weight{layer}"] += by_out @ below.T

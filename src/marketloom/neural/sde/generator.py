@@ -31,7 +31,7 @@ class Generator(torch.nn.Module):
         points = _Solve.apply(network, drive, list(arrays), state, *arrays.values())
         if not points[-1].isfinite().all():
             raise Diverged("the paths are not finite")
-        return points.diff(dim=0).float()
+        return points[network.warm_up :].diff(dim=0).float()
 
     def arrays(self) -> dict[str, np.ndarray]:
         """The weights, for a model folder."""

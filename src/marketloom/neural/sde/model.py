@@ -23,6 +23,7 @@ class NeuralSDE(ScenarioModel):
             block.random, len(features), block.durations[None], block.stamps[None]
         )
         points, _ = SOLVERS[network.architecture.solver](network.field(arrays), state, drive)
+        points = points[network.warm_up :]
         return (points[1:] - points[0]).transpose(2, 0, 1)
 
     @cached_property

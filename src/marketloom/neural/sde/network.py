@@ -20,6 +20,7 @@ from marketloom.scenarios import Batch, Examples, Frame, correlation_root
 
 _FASTEST_RATE = 1.5
 _OWN_RATES = (1.5, 0.1)
+_WARM_UP = 8
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Architecture:
     def __post_init__(self) -> None:
         for name, most in (("hidden", 256), ("width", 1024), ("depth", 8)):
             check_whole(name, getattr(self, name), 1, most)
+        if not isinstance(self.jumps, bool):
+            raise SettingError(f"jumps must be true or false, not {self.jumps!r}")
         if self.solver not in SOLVERS:
             raise SettingError(f"solver must be {' or '.join(SOLVERS)}, not {self.solver!r}")
 
@@ -60,6 +63,11 @@ class Network:
         shared = np.geomspace(_FASTEST_RATE, 0.25 / self.frame.length, self.architecture.hidden)
         return np.r_[np.zeros(self.assets), shared, np.repeat(_OWN_RATES, self.assets)][:, None]
 
+    @property
+    def warm_up(self) -> int:
+        """Steps taken before the first point, so that it is like any other."""
+        return _WARM_UP * (self.frame.stationary and not self.frame.history)
+
     def drive(
         self,
         random: np.random.Generator,
@@ -69,6 +77,7 @@ class Network:
         taped: bool = False,
     ) -> Drive:
         """Noise and inputs for (path or 1, step) durations and (path or 1, point) stamps."""
+        durations = np.pad(durations, ((0, 0), (self.warm_up, 0)), constant_values=1)
         inputs = conditions.signals(self.frame, durations, stamps)
         if len(durations) > 1:
             durations = np.repeat(durations, paths // len(durations), axis=0)
@@ -112,7 +121,7 @@ class Network:
 
     def field(self, arrays: Arrays) -> Field:
         convexity = np.array(self.frame.scale) * self.frame.logged / 2
-        return Field(arrays, self.rates, convexity[:, None])
+        return Field(arrays, self.rates, convexity[:, None], np.array(self.frame.ceiling)[:, None])
 
     def initial(self, training: Examples, random: np.random.Generator) -> dict[str, np.ndarray]:
         """Weights to start training from. Those named `fixed_` are not trained."""

@@ -1,0 +1,147 @@
+"""Fit a Neural SDE or a baseline, and judge it on the validation data."""
+
+from dataclasses import asdict, fields, replace
+from typing import Any
+
+import numpy as np
+
+from marketloom.baselines import BASELINES
+from marketloom.core.errors import ModelError, SettingError
+from marketloom.core.paths import Paths
+from marketloom.core.progress import progress
+from marketloom.data import align, kind_of, read_paths
+from marketloom.jobs.fitting import Request
+from marketloom.neural.sde import Architecture
+from marketloom.realism import compare_forecasts, compare_paths
+from marketloom.scenarios import Examples, ScenarioModel, split
+
+LOSSES = {"sde": "kernel", "sde-truncated": "truncated", "sde-gan": "gan"}
+_YARDSTICKS = {"garch": "GARCH", "bootstrap": "block bootstrap"}
+_WINDOW = ("length", "history", "label")
+_ARCHITECTURE = tuple(field.name for field in fields(Architecture))
+_TRAINING = ("steps", "penalty")
+_LENGTH = 64
+_MOST_PATHS, _MOST_VALUES = 8192, 2_000_000
+_CASES, _DRAWS = 256, 128
+
+
+def fit(request: Request) -> tuple[ScenarioModel, dict[str, Any]]:
+    neural = request.model in LOSSES
+    request.allow((*_WINDOW, *_TRAINING, *_ARCHITECTURE) if neural else _WINDOW[:2])
+    architecture = Architecture(**request.pick(_ARCHITECTURE))
+    training, validation, notes = _read(request)
+    model: ScenarioModel
+    if neural:
+        model, content = _train(request, training, validation, architecture)
+    else:
+        model = BASELINES[request.model].fit(training, validation)
+        content = {"parameters": model.parameters()}
+    rivals: dict[str, ScenarioModel] = {}
+    for name, title in _YARDSTICKS.items():
+        if name != request.model:
+            try:
+                rivals[title] = BASELINES[name].fit(training, validation)
+            except ModelError:
+                notes.append(f"{title} could not be fitted, so it is not shown")
+    content |= _judge(model, rivals, training, validation, request.seed)
+    frame = training.frame
+    settings = {"model": request.model, "length": frame.length, "history": frame.history}
+    content["settings"] = settings | {"seed": request.seed} | content.get("settings", {})
+    return model, content | {"notes": notes + _choices(training, validation)}
+
+
+def _read(request: Request) -> tuple[Examples, Examples, list[str]]:
+    reading, options = request.reading, request.options
+    if "label" in options:
+        reading = replace(reading, column={**reading.column, "label": options["label"]})
+    history = options.get("history", 0)
+    ready = kind_of(request.data, reading) == "paths"
+    data = read_paths(request.data, reading) if ready else align(request.data, reading)
+    whole = data.values.shape[1] - max(history - 1, 0) if len(data) > 1 else _LENGTH
+    labels = None
+    if "label" in reading.column:
+        labels = (
+            getattr(data, "point_labels", None) if data.labels is None else data.labels[:, None]
+        )
+        if labels is None:
+            raise SettingError("the data has no labels; leave out --label")
+    parts = split(data, options.get("length", max(whole, 2)), history, labels)
+    return *parts, list(getattr(data, "notes", ()))
+
+
+def _train(
+    request: Request, training: Examples, validation: Examples, architecture: Architecture
+) -> tuple[ScenarioModel, dict[str, Any]]:
+    from marketloom.neural.sde.fitting import fit_sde
+
+    model, record = fit_sde(
+        training,
+        validation,
+        architecture,
+        loss=LOSSES[request.model],
+        seed=request.seed,
+        checkpoints=request.checkpoints,
+        **request.pick(_TRAINING),
+    )
+    return model, record.report() | {"settings": asdict(architecture) | {"steps": record.step}}
+
+
+def _judge(
+    model: ScenarioModel,
+    rivals: dict[str, ScenarioModel],
+    training: Examples,
+    validation: Examples,
+    seed: int,
+) -> dict[str, Any]:
+    frame = training.frame
+    count = int(np.clip(_MOST_VALUES // (frame.length * len(frame.channels)), 256, _MOST_PATHS))
+    before, after = slice(frame.past), slice(frame.past - 1, None)
+    real, seen = (e.windows(e.spread(count)).points(after) for e in (validation, training))
+    samples = {name: each.sample(count, seed=seed) for name, each in rivals.items()}
+    content = {}
+    if frame.history:
+        cases = validation.windows(validation.spread(min(_CASES, count // 8)))
+        pasts, models = cases.points(before), {"": model} | rivals
+        draws = {name: _continued(each, pasts, seed) for name, each in models.items()}
+        own = draws.pop("")
+        content["forecasts"] = compare_forecasts(
+            cases.points(after), own, baselines=draws, history=pasts
+        )
+        generated, samples = (
+            _pooled(own, count, real),
+            {name: _pooled(each, count, real) for name, each in draws.items()},
+        )
+    else:
+        generated = model.sample(count, seed=seed)
+    comparison = compare_paths(real, generated, training=seen, baselines=samples, seed=seed)
+    return content | {"comparison": comparison, "subtitle": comparison["description"]}
+
+
+def _continued(model: ScenarioModel, pasts: Paths, seed: int) -> np.ndarray:
+    draws = []
+    with progress("Forecasting", len(pasts)) as advance:
+        for case in range(len(pasts)):
+            draws.append(model.given(pasts[[case]]).sample(_DRAWS, seed=seed, start=case * _DRAWS))
+            advance()
+    return np.stack([paths.values for paths in draws])
+
+
+def _pooled(draws: np.ndarray, count: int, real: Paths) -> Paths:
+    kept = draws[:, : max(1, count // len(draws))].reshape(-1, *draws.shape[2:])
+    return Paths(kept, np.arange(kept.shape[1]), real.channels)
+
+
+def _choices(training: Examples, validation: Examples) -> list[str]:
+    frame = training.frame
+    notes = [
+        f"trained on {len(training):,} windows ({training.independent:,} without overlap) and "
+        f"judged on the {len(validation):,} that come after them, which also decide when to stop"
+    ]
+    for name, logged in zip(frame.channels, frame.logged, strict=True):
+        if not logged:
+            notes.append(f"{name} is not always positive, so its changes are not percentages")
+    if frame.irregular:
+        notes.append(f"times are irregular; one step is their mean gap, {frame.calendar.step:,.4g}")
+    if frame.seasonal:
+        notes.append("the model is also told the time of day")
+    return notes

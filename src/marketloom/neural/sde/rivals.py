@@ -1,0 +1,72 @@
+"""The two losses that the paper compares its own with, on the same generator.
+
+Both see the path of (time, price), each price divided by the real spread of its last value.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from marketloom.neural.training import descend
+from marketloom.signature import add_time
+
+_MOST_TERMS = 4000
+
+
+def as_paths(moves: Tensor, spread: Tensor) -> Tensor:
+    """(path, point, 1 + channel) from (step, channel, path) moves and a (channel, 1) spread."""
+    levels = (moves.cumsum(0) / spread).permute(2, 0, 1)
+    return add_time(nn.functional.pad(levels, (0, 0, 1, 0)))
+
+
+class TruncatedSignature(nn.Module):
+    """The squared distance between mean signatures, up to level 5 (less for many assets)."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.level = int(np.clip(np.log(_MOST_TERMS) / np.log(channels), 2, 5))
+        self.parts: dict[str, torch.optim.Optimizer] = {}
+
+    def forward(self, generated: Tensor, real: Tensor) -> Tensor:
+        from pysiglib.torch_api import sig
+
+        ours, theirs = (sig(x.contiguous(), self.level).mean(0) for x in (generated, real))
+        return (ours - theirs).square().sum()
+
+
+class Critic(nn.Module):
+    """The SDE-GAN's Neural CDE (Kidger, Foster, Li, Oberhauser and Lyons, 2021).
+
+    dH = F(t, H) dx, and the score is linear in the last H. Calling it gives the generator's loss,
+    after a step of the critic's own, whose weights are clipped to keep it Lipschitz.
+    """
+
+    def __init__(self, channels: int, size: int = 16) -> None:
+        super().__init__()
+        self.start = nn.Parameter(torch.randn(size))
+        self.inner, self.outer = nn.Linear(1 + size, size), nn.Linear(size, size * channels)
+        self.readout = nn.Linear(size, 1, bias=False)
+        self.parts = {"critic_optimiser": torch.optim.Adam(self.parameters(), 0.01, (0.5, 0.9))}
+
+    def forward(self, generated: Tensor, real: Tensor) -> Tensor:
+        both = self.scores(torch.cat([generated.detach(), real]))
+        fake, true = both[: len(generated)].mean(), both[len(generated) :].mean()
+        descend(self.parts["critic_optimiser"], true - fake)
+        with torch.no_grad():
+            for layer in (self.inner, self.outer, self.readout):
+                layer.weight.clamp_(-1 / layer.in_features**0.5, 1 / layer.in_features**0.5)
+        return self.scores(generated).mean() - true.detach()
+
+    def scores(self, paths: Tensor) -> Tensor:
+        """One number for each path."""
+        state = self.start.expand(len(paths), -1)
+        for time, change in zip(
+            paths[:, :-1, :1].unbind(1), paths.diff(dim=1).unbind(1), strict=True
+        ):
+            hidden = 0.909 * nn.functional.silu(self.inner(torch.cat([time, state], 1)))
+            field = self.outer(hidden).tanh().unflatten(1, (len(self.start), -1))
+            state = state + (field * change[:, None]).sum(2)
+        return self.readout(state)
+
+
+RIVALS = {"truncated": TruncatedSignature, "gan": Critic}
