@@ -95,7 +95,7 @@ def test_a_file_of_paths_is_compared_with_windows_of_a_series(tmp_path):
 
 def test_a_conditional_model_is_judged_on_its_forecasts_too():
     result = evaluate(Walk(history=5), series(walks(1, 0, points=3000)))
-    assert result["comparison"]["verdict"]["grade"] == "pass"
+    assert result["comparison"]["classifier"]["auc"] == pytest.approx(0.5, abs=0.05)
     assert result["forecasts"]["models"]["simulated"]["coverage_90"] == pytest.approx(0.9, abs=0.03)
 
 

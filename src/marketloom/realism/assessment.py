@@ -13,6 +13,7 @@ from marketloom.realism.fact import Fact, fact_matrix
 from marketloom.realism.ranks import RankTest, Sample, rank_test
 
 _SUGGESTIVE = 2.0
+_ENOUGH_FOR_A_RANGE = 50
 
 
 def check_finite(paths: Paths, name: str) -> None:
@@ -47,9 +48,9 @@ def assess(
         lambda a, b: np.median(raw[a], axis=0) - np.median(raw[b], axis=0), ours.block, seed
     )
     shifts = _shifts(samples)
-    outside = (ours.facts.min(axis=0) > theirs.facts.max(axis=0)) | (
-        ours.facts.max(axis=0) < theirs.facts.min(axis=0)
-    )
+    above = ours.facts.min(axis=0) > theirs.facts.max(axis=0)
+    below = ours.facts.max(axis=0) < theirs.facts.min(axis=0)
+    outside = (above | below) & (len(simulated) >= _ENOUGH_FOR_A_RANGE)
     rows = [
         {"key": key, "name": facts[key].name, "unit": facts[key].unit}
         | {side: np.median(values[side][key]) for side in sides}
@@ -61,9 +62,7 @@ def assess(
 
     classifier = classifier_test(ours, theirs, seed)
     if classifier:
-        pair = real_against_real(ours) if training is None else (ours, samples["training"])
-        floor = classifier_test(*pair, seed)
-        classifier["yardstick"] = floor and floor["auc"]
+        classifier["yardstick"] = real_against_real(ours, samples.get("training"), seed)
     independent = {side: dependence.independent_count(paths) for side, paths in sides.items()}
     return {
         "counts": {side: len(paths) for side, paths in sides.items()},

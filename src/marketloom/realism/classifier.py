@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from marketloom.realism.dependence import effective_count
+from marketloom.realism.dependence import effective_count, halvings
 from marketloom.realism.ranks import Sample, pooled_ranks
 
-_FOLDS = 5
+_FOLDS, _HALVINGS = 5, 3
 _MAX_PATHS = 1000
 _ONE_SIDED_HALF_PERCENT = 2.58
 
@@ -44,15 +44,21 @@ def classifier_test(real: Sample, simulated: Sample, seed: int) -> dict[str, Any
     return {"auc": auc, "chance": chance, "caught": bool(auc > chance + 1e-9)}
 
 
-def real_against_real(real: Sample) -> tuple[Sample, Sample]:
-    """Alternate blocks of the real paths."""
-    even, odd = (
-        Sample(real.facts[real.block % 2 == side], real.block[real.block % 2 == side] // 2)
-        for side in (0, 1)
-    )
-    return even, odd
+def real_against_real(real: Sample, training: Sample | None, seed: int) -> float | None:
+    """The AUC of training against real paths or, without those, of random halves of the blocks."""
+    if training:
+        tests = [classifier_test(real, training, seed)]
+    else:
+        halves = halvings(real.block, seed)[:_HALVINGS]
+        tests = [classifier_test(_part(real, half), _part(real, ~half), seed) for half in halves]
+    aucs = [test["auc"] for test in tests if test]
+    return float(np.mean(aucs)) if aucs else None
 
 
 def _thinned(sample: Sample) -> Sample:
-    rows = np.argsort(sample.block, kind="stable")[:: -(-len(sample.block) // _MAX_PATHS)]
+    step = -(-len(sample.block) // _MAX_PATHS)
+    return _part(sample, np.argsort(sample.block, kind="stable")[::step])
+
+
+def _part(sample: Sample, rows: np.ndarray) -> Sample:
     return Sample(sample.facts[rows], np.unique(sample.block[rows], return_inverse=True)[1])

@@ -52,6 +52,12 @@ def effective_count(values: np.ndarray, block: np.ndarray) -> np.ndarray:
     return len(values) / inside * (1 - memory) / (1 + memory)
 
 
+def halvings(block: np.ndarray, seed: int) -> list[np.ndarray]:
+    """Masks of the rows in a random half of the blocks."""
+    count, random = block.max() + 1, np.random.default_rng(seed)
+    return [random.permutation(count)[block] < count // 2 for _ in range(_SPLITS)]
+
+
 def between_halves(
     gap: Callable[[np.ndarray, np.ndarray], np.ndarray], block: np.ndarray, seed: int
 ) -> np.ndarray:
@@ -60,10 +66,9 @@ def between_halves(
     For a difference of means that is two standard errors of the whole sample's mean. One block
     gives NaN.
     """
-    count, random = block.max() + 1, np.random.default_rng(seed)
-    if count == 1:
+    if not block.any():
         return np.full_like(gap(block == 0, block == 0), np.nan)
-    halves = [random.permutation(count)[block] < count // 2 for _ in range(_SPLITS)]
+    halves = halvings(block, seed)
     return np.sqrt(np.mean([gap(half, ~half) ** 2 for half in halves], axis=0))
 
 

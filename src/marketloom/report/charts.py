@@ -86,5 +86,7 @@ def log_scale(axes: Axes, which: str) -> None:
     low, high = axis.get_view_interval()
     if high < 100 * low:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    axis.set_major_formatter(lambda value, _: f"{value:,.0f}" if value >= 1 else f"{value:g}")
+    axis.set_major_formatter(
+        lambda value, _: f"{value:,.0f}" if value >= 1 else f"{value:.10f}".rstrip("0")
+    )
     axis.set_minor_locator(NullLocator())
