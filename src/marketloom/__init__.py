@@ -17,6 +17,7 @@ _HOMES = {
     "demo": "jobs.demo",
     "evaluate": "jobs.evaluate",
     "fit": "jobs.fit",
+    "impact": "jobs.impact",
     "inspect": "jobs.inspect",
     "load": "jobs.load",
     "simulate": "jobs.simulate",

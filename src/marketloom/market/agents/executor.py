@@ -3,7 +3,8 @@
 It follows a schedule of the share of its order that should be done by each time or, with a
 participation rate, that share of the market's volume. An aggressive executor closes the gap with
 market orders. A passive one rests its next slice at its own side's best price, keeps its place
-while that price holds, and crosses only for what is later than its `slack`.
+while that price holds, and crosses only for what is later than its `slack`, which shrinks to
+nothing by the end.
 """
 
 from typing import Any
@@ -16,7 +17,7 @@ from marketloom.market.agents.base import AgentSettings, AgentType, Scales
 from marketloom.market.alarms import NEVER
 from marketloom.market.exchange.matching import cancel_all
 from marketloom.market.exchange.queues import side_row
-from marketloom.market.exchange.records import IMMEDIATE, MARKET, Status, record
+from marketloom.market.exchange.records import IMMEDIATE, MARKET, record
 from marketloom.market.world import Turn, World, send
 
 _KNOTS = 513
@@ -30,10 +31,10 @@ RECORD = record(
     interval="i8",
     participation="f8",
     slack="f8",
-    passive="?",
     schedule=("f8", _KNOTS),
     trades_seen="i8",
     volume_seen="i8",
+    queued_at="i8",
 )
 
 
@@ -49,9 +50,7 @@ class Executor(AgentSettings):
         (0.0, 1.0), description="The share done at equally spaced times from start to end."
     )
     participation: float = Field(0.0, ge=0, lt=1, description="If not zero, replaces the schedule.")
-    slack: float | None = Field(
-        None, ge=0, le=1, description="The share by which a passive executor may fall behind."
-    )
+    slack: float = Field(0.0, ge=0, le=1, description="The share that may wait in the queue.")
 
     def fields(self, scales: Scales) -> dict[str, Any]:
         given, knots = np.linspace(0, 1, len(self.schedule)), np.linspace(0, 1, _KNOTS)
@@ -62,8 +61,7 @@ class Executor(AgentSettings):
             "end": self.end,
             "interval": self.interval,
             "participation": self.participation,
-            "slack": self.slack or 0.0,
-            "passive": self.slack is not None,
+            "slack": self.slack,
             "schedule": np.interp(knots, given, self.schedule),
         }
 
@@ -85,6 +83,15 @@ def _due(world: World, me: Any, now: int, done: int) -> int:
 
 
 @inner(forceinline=True)
+def _resting(world: World, owner: int) -> int:
+    lots, order = 0, world.book.accounts[owner].latest_order
+    while order:
+        lots += world.book.orders[order].remaining
+        order = world.book.orders[order].owners_previous
+    return lots
+
+
+@inner(forceinline=True)
 def wake(world: World, me: Any, turn: Turn) -> int:
     book, now = world.book, turn.now
     account = book.accounts[turn.agent]
@@ -95,15 +102,15 @@ def wake(world: World, me: Any, turn: Turn) -> int:
         cancel_all(book, now, turn.agent)
         return NEVER
     due, last_slice = _due(world, me, now, done), now + me.interval >= me.end
-    slack = int(me.slack * me.quantity) if me.passive and not last_slice else 0
-    crossing = max(due - slack - done, 0)
-    near, resting = book.sides[side_row(me.side, False)], book.orders[account.latest_order]
-    keeps_place = resting.status == Status.RESTING.value and resting.price == near.best
-    if crossing or not keeps_place:
+    behind = max(due - done, 0)
+    patient = min(behind, int(me.slack * me.quantity), me.quantity - due)
+    near, resting = book.sides[side_row(me.side, False)], _resting(world, turn.agent)
+    if near.best != me.queued_at or not 0 < resting <= patient:
         cancel_all(book, now, turn.agent)
-        if slack and near.shares:
-            send(world, turn, me.side, near.best, due - done - crossing, 0)
-    send(world, turn, me.side, 0, crossing, MARKET | IMMEDIATE)
+        me.queued_at, resting = near.best, 0
+    if near.shares:
+        send(world, turn, me.side, near.best, patient - resting, 0)
+    send(world, turn, me.side, 0, behind - patient, MARKET | IMMEDIATE)
     # It must learn what became of one slice before it sizes the next, or it would overshoot.
     gap = me.interval // _CLOSING_TRIES if last_slice else me.interval
     return now + max(gap, round_trip + 1)
