@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from marketloom.core.errors import DataError
+from marketloom.core.paths import Paths
 from marketloom.realism import compare_forecasts, compare_paths, dependence, marginals
 from tests.realism.samples import walks, windows
 
@@ -63,6 +64,12 @@ def test_a_wrong_model_is_faulted_and_the_winning_baseline_named():
     assert "Tails are too thin. a: Kurtosis" in wrong
     assert "The correlation of a with b is too high" in wrong
     assert comparison["winners"] == ["t"]
+
+
+def test_a_few_wild_paths_that_ranks_cannot_see_are_caught():
+    generated = Paths.concatenate([walks(1990, 1), walks(10, 2, volatility=0.1)])
+    wrong = compare_paths(walks(500, 0), generated)["verdict"]["wrong"]
+    assert [text.split(".")[0] for text in wrong] == ["Risk is overstated"]
 
 
 def test_memorised_and_collapsed_samples_are_caught():

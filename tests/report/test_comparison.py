@@ -22,7 +22,7 @@ def test_the_fit_page_says_first_when_a_baseline_wins():
     }
     result = report.Result(content, page=report.fit_page, summary=report.fit_summary)
     verdict = result.html[: result.html.index("<nav>")]
-    for sentence in ("A baseline wins: GARCH", "GARCH forecasts better", "Prices move too little"):
+    for sentence in ("A baseline wins: GARCH", "worse than GARCH", "Prices move too little"):
         assert sentence in verdict
         assert sentence in str(result)
     assert 'alt="Losses"' in result.html

@@ -64,9 +64,10 @@ def correlations(title: str, x_label: str, a: np.ndarray, b: np.ndarray, lags: r
     return Curve(title, x_label, "correlation", x, series.by_lag(a, b, x), ("zero",))
 
 
-def memory_curves(moves: np.ndarray, step: str, prefix: str = "") -> list[Curve]:
-    """Autocorrelation, volatility clustering and leverage."""
-    signed, unsigned = series.standardised(moves), series.standardised(np.abs(moves))
+def memory_curves(
+    signed: np.ndarray, unsigned: np.ndarray, step: str, prefix: str = ""
+) -> list[Curve]:
+    """Autocorrelation, clustering and leverage, of standardised returns and their sizes."""
     lag, later = f"lag ({step}s)", f"{step}s from a return to a later absolute return"
     return [
         correlations(f"{prefix}Return autocorrelation", lag, signed, signed, range(1, 21)),

@@ -149,7 +149,7 @@ def _facts(days: Paths) -> dict[str, np.ndarray]:
 
 def book_channels(days: Paths) -> dict[str, np.ndarray]:
     """Spread in basis points and depth, where known. A one-sided bar counts as the day's mean."""
-    found = {}
+    found: dict[str, np.ndarray] = {}
     for name in ("spread", "depth"):
         if name in days.channels:
             rows = days.channel(name) * (BP / prices(days) if name == "spread" else 1)

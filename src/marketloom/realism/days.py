@@ -135,11 +135,11 @@ def _curves(days: Paths, real_moves: np.ndarray) -> list[Curve]:
         for lag in _lags(moves)
     ]
     drawn.append(curves.tail("Tails", "absolute return (bp)", moves, real_moves))
-    drawn += curves.memory_curves(moves, "bar")
+    unsigned = series.standardised(np.abs(moves))
+    drawn += curves.memory_curves(series.standardised(moves), unsigned, "bar")
     profiles = {("Volatility", "mean absolute return (bp)"): np.abs(moves)}
     if "volume" in days.channels:
         busy = series.standardised(np.sqrt(volumes(days)))
-        unsigned = series.standardised(np.abs(moves))
         later = "bars from a volume to an absolute return"
         drawn += [
             curves.correlations("Volume autocorrelation", "lag (bars)", busy, busy, range(1, 61)),

@@ -12,6 +12,7 @@ import numpy as np
 
 from marketloom.core.errors import DataError
 from marketloom.core.paths import Paths
+from marketloom.core.progress import progress
 from marketloom.realism import dependence, series
 from marketloom.realism.path_facts import Channels
 from marketloom.realism.paths import check_baselines
@@ -19,6 +20,7 @@ from marketloom.realism.paths import check_baselines
 _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _MIN_DRAWS = 20
 _FANS = 4
+_COVERAGE_SLACK = 0.03
 
 
 def compare_forecasts(
@@ -69,6 +71,22 @@ def compare_forecasts(
     }
 
 
+def continuations(model: Any, history: Paths, count: int, seed: int) -> np.ndarray:
+    """`count` paths of `model.given(past)` for each past, as (case, draw, point, channel)."""
+    draws = []
+    with progress("Forecasting", len(history)) as advance:
+        for case in range(len(history)):
+            draws.append(model.given(history[[case]]).sample(count, seed=seed, start=case * count))
+            advance()
+    return np.stack([paths.values for paths in draws])
+
+
+def pooled_draws(draws: np.ndarray, count: int, channels: tuple[str, ...]) -> Paths:
+    """About `count` of the draws, for `compare_paths`. Those of one past stay together."""
+    kept = draws[:, : max(1, count // len(draws))].reshape(-1, *draws.shape[2:])
+    return Paths(kept, np.arange(kept.shape[1]), channels)
+
+
 def _scored(
     channels: Channels, actual: np.ndarray, given: np.ndarray | Paths, name: str
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -95,7 +113,7 @@ def _scored(
 def _verdict(rows: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     model = rows["simulated"]
     gap = model["coverage_90"] - 0.9
-    calibrated = not abs(gap) > np.maximum(model["coverage_margin"], 0.02)
+    calibrated = not abs(gap) > np.maximum(model["coverage_margin"], _COVERAGE_SLACK)
     words = "as it should" if calibrated else f"so it is too {'wide' if gap > 0 else 'narrow'}"
     points = [f"The 90% band held {model['coverage_90']:.1%} of what happened next, {words}."]
     winners = []
@@ -103,14 +121,14 @@ def _verdict(rows: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
         if name == "simulated":
             continue
         excess = row["crps_excess"]
-        size = f"its CRPS is {abs(excess):.1%} {'higher' if excess > 0 else 'lower'}"
+        size = f"the baseline's CRPS is {abs(excess):.1%} {'higher' if excess > 0 else 'lower'}"
         if not abs(excess) > row["crps_margin"]:
             points.append(f"The model forecasts about as well as {name}: {size}, within noise.")
         elif excess > 0:
             points.append(f"The model forecasts better than {name}: {size}.")
         else:
             winners.append(name)
-            points.append(f"The baseline {name} forecasts better than the model: {size}.")
+            points.append(f"The model forecasts worse than {name}: {size}.")
     return {"calibrated": bool(calibrated), "winners": winners, "points": points}
 
 

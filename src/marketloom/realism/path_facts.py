@@ -32,7 +32,7 @@ class Channels(NamedTuple):
         check_finite(real, "real paths")
         if real.values.shape[1] < 2:
             raise DataError("paths need two points or more to be compared")
-        return cls(real.channels, (real.values > 0).all(axis=(0, 1)), real.values.shape[1])
+        return cls(real.channels, real.values.min(axis=(0, 1)) > 0, real.values.shape[1])
 
     def matching(self, paths: Paths, side: str) -> np.ndarray:
         """The values of these channels, refused unless they are finite and of the right length."""
@@ -84,7 +84,9 @@ class Channels(NamedTuple):
         levels = np.ascontiguousarray(self.changes(paths.values).transpose(2, 0, 1))
         moves = np.diff(levels, axis=2)
         signed, unsigned = series.standardised(moves), series.standardised(np.abs(moves))
-        facts = {}
+        # Taking out a short path's own mean pulls its autocorrelations down by this much.
+        bias = 1 / max(self.points - 2, 1)
+        facts: dict[str, np.ndarray] = {}
         for c, name in enumerate(self.names):
             own = {
                 "volatility": np.sqrt(series.mean_product(moves[c], moves[c])),
@@ -92,8 +94,8 @@ class Channels(NamedTuple):
                 "drawdown": (np.maximum.accumulate(levels[c], axis=1) - levels[c]).max(axis=1),
                 "kurtosis": series.kurtosis(moves[c]),
                 "skew": series.mean_product(signed[c] ** 2, signed[c]),
-                "autocorrelation": series.lagged(signed[c], signed[c], 1),
-                "clustering": series.over_lags(unsigned[c], unsigned[c], 1, 3),
+                "autocorrelation": series.lagged(signed[c], signed[c], 1) + bias,
+                "clustering": series.over_lags(unsigned[c], unsigned[c], 1, 3) + bias,
                 "leverage": series.over_lags(signed[c], unsigned[c], 1, 5),
             }
             # Very short paths make some facts constant, and their rounding errors are not data.

@@ -15,10 +15,11 @@ from marketloom.realism.curves import Curve
 from marketloom.realism.neighbours import neighbour_check
 from marketloom.realism.path_facts import Channels
 from marketloom.realism.verdict import verdict
-from marketloom.realism.words import count_of, date_span
+from marketloom.realism.words import count_of, date_span, number
 
 _DRAWN_CHANNELS = 3
 _EXAMPLES = 12
+_RISK_TOLERANCE, _RISK_YARDSTICKS, _ENOUGH_FOR_TAILS = 0.25, 3, 1000
 _WORST_ERROR, _DRAW = 5.0, 0.1
 
 
@@ -61,9 +62,10 @@ def compare_paths(
 
     few = {side: rows[curves.thinned(len(rows))] for side, rows in changes.items()}
     drawn = {s: _curves(channels, rows, few["real"]) for s, rows in few.items() if s != "training"}
+    faults = _faults(neighbours) + _risk_faults(measures, assessment["independent"])
     return assessment | {
         "kind": "paths",
-        "verdict": verdict(assessment, "path", _faults(neighbours))
+        "verdict": verdict(assessment, "path", faults)
         | {"baselines": _standing(errors, list(baselines), winners)},
         "description": f"{count_of(len(real), 'real path')} of {channels.points:,} points"
         + date_span(real.dates),
@@ -90,9 +92,9 @@ def check_baselines(baselines: Mapping[str, Any] | None) -> dict[str, Any]:
 
 def _measures(channels: Channels, changes: np.ndarray) -> dict[tuple[str, str], float]:
     moves = np.ascontiguousarray(np.diff(changes, axis=1).transpose(2, 0, 1))
-    signed = series.standardised(moves.reshape(len(moves), -1)).reshape(moves.shape)
-    squared = series.standardised(signed.reshape(len(moves), -1) ** 2).reshape(moves.shape)
-    found = {}
+    signed = series.standardised_together(moves)
+    squared = series.standardised_together(signed**2)
+    found: dict[tuple[str, str], float] = {}
     for c in range(len(moves)):
         unit, ends = channels.unit(c), changes[:, -1, c]
         own = {
@@ -174,17 +176,37 @@ def _faults(neighbours: Mapping[str, Any]) -> list[str]:
     return faults
 
 
+def _risk_faults(measures: list[dict[str, Any]], independent: Mapping[str, int]) -> list[str]:
+    """The worst of the risk measures that are far off. Ranks cannot see a few wild paths."""
+    if independent["real"] < dependence.MAX_BLOCKS or independent["simulated"] < _ENOUGH_FOR_TAILS:
+        return []
+    found = []
+    for row in measures:
+        values = row["values"]
+        simulated, real = values["simulated"], values["real"]
+        known = real, values.get("training", real)
+        if "Expected shortfall" not in row["name"] or min(known) <= 0:
+            continue
+        excess = max(simulated / max(known) - 1, 1 - simulated / min(known))
+        if excess > _RISK_TOLERANCE and abs(simulated - real) > _RISK_YARDSTICKS * row["yardstick"]:
+            words = "overstated" if simulated > real else "understated"
+            figures = f"{number(simulated)} simulated, {number(real)} real"
+            found.append((excess, f"Risk is {words}. {row['name']} ({row['unit']}): {figures}."))
+    return [max(found)[1]] if found else []
+
+
 def _curves(channels: Channels, changes: np.ndarray, real: np.ndarray) -> list[Curve]:
     drawn = []
     for c in range(min(len(channels.names), _DRAWN_CHANNELS)):
         prefix, unit = channels.prefix(c), channels.unit(c)
         moves, real_moves = np.diff(changes[:, :, c]), np.diff(real[:, :, c])
+        signed, unsigned = map(series.standardised_together, (moves, np.abs(moves)))
         ends = changes[:, -1:, c], real[:, -1:, c]
         drawn += [
             curves.distribution(f"{prefix}One-step returns", f"return ({unit})", moves, real_moves),
             curves.distribution(f"{prefix}Change over the path", f"change ({unit})", *ends),
             curves.tail(f"{prefix}Tails", f"absolute return ({unit})", moves, real_moves),
-            *curves.memory_curves(moves, "step", prefix),
+            *curves.memory_curves(signed, unsigned, "step", prefix),
         ]
     return drawn
 

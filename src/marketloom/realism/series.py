@@ -23,6 +23,11 @@ def standardised(rows: np.ndarray) -> np.ndarray:
     return centred
 
 
+def standardised_together(rows: np.ndarray) -> np.ndarray:
+    """(..., path, time) values of mean zero and variance one over all paths, not within each."""
+    return standardised(rows.reshape(*rows.shape[:-2], -1)).reshape(rows.shape)
+
+
 def lagged(a: np.ndarray, b: np.ndarray, lag: int) -> np.ndarray:
     """The mean of a[t] b[t + lag]: for standardised rows, their correlation at that lag."""
     if lag < 0:

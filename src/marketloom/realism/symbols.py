@@ -33,7 +33,7 @@ def on_one_scale(sides: dict[str, Paths]) -> dict[str, Paths]:
     ends = np.cumsum([len(days) for days in pooled.values()])
     result = dict(sides)
     for (side, days), own in zip(pooled.items(), np.split(symbol, ends[:-1]), strict=True):
-        factors = {
+        factors: dict[str, np.ndarray] = {
             key: series.ratio(np.median(level[np.unique(own)]), level[own])[:, None]
             for key, level in levels.items()
         }

@@ -8,9 +8,8 @@ import numpy as np
 from marketloom.core.errors import DataError
 from marketloom.core.model import Model
 from marketloom.core.paths import Paths
-from marketloom.core.progress import progress
-from marketloom.data import Reading, Timeline, align, kind_of, read, read_paths, windows
-from marketloom.realism import compare_forecasts, compare_paths
+from marketloom.data import Reading, Timeline, align, kind_of, read, read_paths
+from marketloom.realism import compare_forecasts, compare_paths, continuations, pooled_draws
 
 _LENGTH = 64
 _PATHS, _FEWEST_PATHS, _USUAL_VALUES = 16_384, 256, 4_000_000
@@ -41,11 +40,9 @@ def evaluate_paths(
     if before:
         rows = np.unique(np.linspace(0, len(cases) - 1, _CASES).astype(int))
         history = cases[rows].points(slice(before + 1))
-        draws = _continued(source, history, max(_DRAWS, (n or 0) // len(rows)), seed)
+        draws = continuations(source, history, max(_DRAWS, (n or 0) // len(rows)), seed)
         forecasts = compare_forecasts(real[rows], draws, history=history)
-        # Draws from one past are related, so they are kept together and in order of time.
-        kept = draws[:, : max(1, (n or count) // len(rows))].reshape(-1, *draws.shape[2:])
-        simulated = Paths(kept, np.arange(length), real.channels)
+        simulated = pooled_draws(draws, n or count, real.channels)
     else:
         simulated = source.sample(n or count, seed=seed) if is_model else simulated
         simulated = _cut(simulated, length, count, "simulated")
@@ -97,14 +94,13 @@ def _cut(paths: Paths, length: int, count: int, side: str) -> Paths:
             "give more, or a shorter --length"
         )
     if isinstance(paths, Timeline):
-        return windows(paths, length, -(-points // count))
+        # Rows follow on over nights and weekends, as they do for `fit`.
+        rows = np.arange(0, points - length + 1, -(-points // count))[:, None] + np.arange(length)
+        times = paths.times[rows]
+        return Paths(
+            paths.values[0, rows],
+            times - times[:, :1],
+            paths.channels,
+            None if paths.dates is None else paths.points(rows[:, 0]).stamps()[0],
+        )
     return paths.points(slice(length))
-
-
-def _continued(model: Any, history: Paths, count: int, seed: int) -> np.ndarray:
-    draws = []
-    with progress("Forecasting", len(history)) as advance:
-        for case in range(len(history)):
-            draws.append(model.given(history[[case]]).sample(count, seed=seed, start=case * count))
-            advance()
-    return np.stack([paths.values for paths in draws])
