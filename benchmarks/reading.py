@@ -47,7 +47,10 @@ def paths_query(paths: int) -> str:
 
 
 def bare(file: Path) -> None:
-    duckdb.connect(config={"threads": thread_count()}).sql(f"FROM '{file}'").df()
+    """DuckDB's quickest way into Python: Arrow, with no conversion to a data frame."""
+    database = duckdb.connect(config={"threads": thread_count()})
+    database.execute("SET enable_progress_bar = false")
+    database.sql(f"FROM '{file}'").to_arrow_table()
 
 
 def _run(function, file: Path) -> tuple[float, float, float]:
@@ -90,9 +93,10 @@ def bars(folder: Path, scale: float) -> None:
 
 def ticks(folder: Path, scale: float) -> None:
     rows = round(1e8 * scale)
-    file = made(folder / f"ticks-{rows}.parquet", ticks_query(rows))
-    seconds, peak, _ = in_new_process(_run, data.trading_days, file)
-    print(f"{rows:,} ticks to minute bars: {seconds:.1f} s, peak {peak:.2f} GB")
+    for ending in ("parquet", "csv"):
+        file = made(folder / f"ticks-{rows}.{ending}", ticks_query(rows))
+        seconds, peak, _ = in_new_process(_run, data.trading_days, file)
+        print(f"{rows:,} ticks to minute bars, {ending}: {seconds:.1f} s, peak {peak:.2f} GB")
 
 
 def growth(folder: Path, scale: float) -> None:

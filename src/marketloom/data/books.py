@@ -126,13 +126,13 @@ def snapshot_books(table: Table, reading: Reading) -> list[Book]:
     symbol = [named[name] for name in ("symbol", "ticker", "instrumentid") if name in named][:1]
     texts = symbol + ([named["action"]] if trade else [])
     (rows,) = fetch(table, reading, timing, [*levels.ravel(), *trade], texts)
-    cells = np.stack([rows.numbers.pop(c) for c in levels.ravel()], axis=1).reshape(
-        -1, len(levels), 4
-    )
-    prices, sizes = cells[:, :, ::2], cells[:, :, 1::2]
-    if table.ragged and np.isnan(cells[-1, -1, -1]) and not np.isnan(cells[-2:, -1, -1]).all():
+    ends = np.isnan(rows.numbers[levels.max()][-2:])
+    if table.ragged and ends[-1] and not ends[0]:
         table.notes.append("left out the last row, which is cut short")
         rows.stamps[-1] = NO_STAMP
+    cells = np.stack([rows.numbers.pop(column) for column in levels.ravel()], axis=1)
+    cells = cells.reshape(-1, len(levels), 4)
+    prices, sizes = cells[:, :, ::2], cells[:, :, 1::2]
     empty = ~((sizes > 0) & (prices > 0) & (prices < 9e18))
     prices[empty], sizes[empty] = np.nan, 0
     # Databento's own integers are billionths.

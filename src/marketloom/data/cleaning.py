@@ -63,8 +63,12 @@ def without_bad_ticks(series: Series) -> Series:
     prices = series.prices
     if len(prices) and prices.min() <= 0:
         above = prices[prices > 0]
-        # Rates, spreads and returns pass through zero; prices do not come near it.
-        if len(above) < 0.8 * len(prices) or above.min() < 0.02 * np.median(above):
+        # Rates and spreads walk down to zero, and returns live around it. Prices do neither.
+        if len(above) < 0.8 * len(prices):
+            return series
+        steps = np.abs(np.diff(above))
+        near_zero = above.min() < 10 * np.median(steps[steps > 0]) if steps.any() else False
+        if near_zero and len(above) < 0.99 * len(prices):
             return series
         series = series.without(prices <= 0, "price at or below zero")
         prices = series.prices

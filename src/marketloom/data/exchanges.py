@@ -42,7 +42,7 @@ def matching_exchange(
             local = in_zone(stamps, home or "UTC") // (60 * SECOND)
             profiles[home] = np.bincount(local % 1440, activity, 1440)
         if hours and (steepness := _fit(profiles[home], hours, step, series.stamps[0] / SECOND)):
-            fits.append((steepness, (home, hours)))
+            fits.append(((round(steepness), len(hours.breaks)), (home, hours)))
     return max(fits, key=lambda fit: fit[0])[1] if fits else None
 
 
@@ -67,7 +67,7 @@ def _fit(profile: np.ndarray, hours: Hours, step: float, stamp: float) -> float:
         steepness = min(
             steepness, *(busy / max(quiet, busy / 100, 1e-300) for busy, quiet in sides)
         )
-        hourly = [during(start, 60) for start in np.arange(opens, closes - 59, 30)]
+        hourly = [during(start + 1, max(59, bar)) for start in np.arange(opens, closes - 59, 30)]
         if steepness < 3 or min(hourly) < 0.02 * np.mean(hourly):
             return 0.0
         inside += during(opens, closes - opens + 11)

@@ -192,9 +192,11 @@ def _stamps_within(hours: Hours, local: np.ndarray, activity: np.ndarray, step: 
             and clock[-1] == hours.close % DAY * SECOND
         ):
             return "end"
-    elif len(at(hours.open - step)) and len(opening) and len(second := at(hours.open + step)):
+    elif all(map(len, around := [at(hours.open - step), opening, at(hours.open + step)])):
         # With extended hours, the rush at the open shows which bar is the session's first.
-        return "start" if np.median(opening) > np.median(second) / 2 else "end"
+        before, on, after = map(np.median, around)
+        if on * on != before * after:
+            return "start" if on * on > before * after else "end"
     elif not len(opening) / 2 <= len(closing) <= 2 * len(opening):
         return "start" if len(opening) > len(closing) else "end"
     lead = _lead_of_round_times(local, activity, step)

@@ -92,7 +92,7 @@ def _form(table: Table, column: int, reading: Reading, named: bool) -> str | Non
     if not len(values):
         return None
     size = np.abs(values).max()
-    if size > 1e8 and named:
+    if named and (size > 1e8 or (size > 1e6 and not (values % 3600).any())):
         return "epoch"
     if not named:
         seconds = values / _per_second(size)

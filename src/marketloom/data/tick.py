@@ -38,6 +38,8 @@ def infer_tick(prices: np.ndarray) -> float:
             return tick if tick >= min(0.01, fallback / 11) else fallback
         prices = prices[on(power)]
         tick = max(power, coarsest())
+        # Beside finer prints, half cents are midpoints, however common they are.
+        tick = 0.01 if tick == 0.005 else tick
 
 
 def _power_below(value: float) -> float:
