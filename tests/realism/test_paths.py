@@ -67,8 +67,9 @@ def test_a_wrong_model_is_faulted_and_the_winning_baseline_named():
 
 
 def test_a_few_wild_paths_that_ranks_cannot_see_are_caught():
-    generated = Paths.concatenate([walks(1990, 1), walks(10, 2, volatility=0.1)])
-    wrong = compare_paths(walks(500, 0), generated)["verdict"]["wrong"]
+    generated = Paths.concatenate([walks(3960, 1), walks(40, 2, volatility=0.08)])
+    generated = generated[np.random.default_rng(0).permutation(4000)]
+    wrong = compare_paths(walks(2000, 0), generated)["verdict"]["wrong"]
     assert [text.split(".")[0] for text in wrong] == ["Risk is overstated"]
 
 

@@ -14,12 +14,12 @@ from marketloom.realism.assessment import assess
 from marketloom.realism.curves import Curve
 from marketloom.realism.neighbours import neighbour_check
 from marketloom.realism.path_facts import Channels
+from marketloom.realism.path_measures import path_measures, risk_faults
 from marketloom.realism.verdict import verdict
-from marketloom.realism.words import count_of, date_span, number
+from marketloom.realism.words import count_of, date_span
 
 _DRAWN_CHANNELS = 3
 _EXAMPLES = 12
-_RISK_TOLERANCE, _RISK_YARDSTICKS, _ENOUGH_FOR_TAILS = 0.25, 3, 1000
 _WORST_ERROR, _DRAW = 5.0, 0.1
 
 
@@ -54,7 +54,7 @@ def compare_paths(
         channels.facts, channels.described(), real, sides["simulated"], sides.get("training"), seed
     )
     block = dependence.blocks(real)
-    measures = curves.pooled_measures(partial(_measures, channels), changes, block, seed)
+    measures = curves.pooled_measures(partial(path_measures, channels), changes, block, seed)
     distances = _marginals(channels, changes, block, seed)
     neighbours = neighbour_check(changes.get("training", changes["real"]), changes["simulated"])
     errors = {name: _error(measures, distances, name) for name in sides if name != "real"}
@@ -62,7 +62,9 @@ def compare_paths(
 
     few = {side: rows[curves.thinned(len(rows))] for side, rows in changes.items()}
     drawn = {s: _curves(channels, rows, few["real"]) for s, rows in few.items() if s != "training"}
-    faults = _faults(neighbours) + _risk_faults(measures, assessment["independent"])
+    faults = _faults(neighbours) + risk_faults(
+        channels, measures, changes["simulated"], assessment["independent"], seed
+    )
     return assessment | {
         "kind": "paths",
         "verdict": verdict(assessment, "path", faults)
@@ -88,37 +90,6 @@ def check_baselines(baselines: Mapping[str, Any] | None) -> dict[str, Any]:
     if {"real", "simulated", "training"} & set(baselines or {}):
         raise SettingError("a baseline cannot be named real, simulated or training; rename it")
     return dict(baselines or {})
-
-
-def _measures(channels: Channels, changes: np.ndarray) -> dict[tuple[str, str], float]:
-    moves = np.ascontiguousarray(np.diff(changes, axis=1).transpose(2, 0, 1))
-    signed = series.standardised_together(moves)
-    squared = series.standardised_together(signed**2)
-    found: dict[tuple[str, str], float] = {}
-    for c in range(len(moves)):
-        unit, ends = channels.unit(c), changes[:, -1, c]
-        own = {
-            ("Volatility", f"{unit} a step"): moves[c].std(),
-            ("Standard deviation at the end", unit): ends.std(),
-            ("Kurtosis of returns", "3 if normal"): series.kurtosis(signed[c].ravel()),
-            ("Return with the next", "correlation"): series.lagged(signed[c], signed[c], 1).mean(),
-            ("Clustering: squared return with the next", "correlation"): series.lagged(
-                squared[c], squared[c], 1
-            ).mean(),
-            ("Leverage: return with the next squared", "correlation"): series.lagged(
-                signed[c], squared[c], 1
-            ).mean(),
-        }
-        for span, losses, level in (("one step", -moves[c], 0.99), ("whole path", -ends, 0.95)):
-            at_risk = np.quantile(losses, level)
-            own[f"Value at risk, {level:.0%}, {span}", unit] = at_risk
-            own[f"Expected shortfall, {level:.0%}, {span}", unit] = losses[losses >= at_risk].mean()
-        found |= {(channels.prefix(c) + name, unit): value for (name, unit), value in own.items()}
-    for pair, (a, b) in channels.pairs().items():
-        found[f"Returns of {pair}", "correlation"] = series.mean_product(
-            signed[a], signed[b]
-        ).mean()
-    return found
 
 
 def _marginals(
@@ -174,25 +145,6 @@ def _faults(neighbours: Mapping[str, Any]) -> list[str]:
             "as real ones."
         )
     return faults
-
-
-def _risk_faults(measures: list[dict[str, Any]], independent: Mapping[str, int]) -> list[str]:
-    """The worst of the risk measures that are far off. Ranks cannot see a few wild paths."""
-    if independent["real"] < dependence.MAX_BLOCKS or independent["simulated"] < _ENOUGH_FOR_TAILS:
-        return []
-    found = []
-    for row in measures:
-        values = row["values"]
-        simulated, real = values["simulated"], values["real"]
-        known = real, values.get("training", real)
-        if "Expected shortfall" not in row["name"] or min(known) <= 0:
-            continue
-        excess = max(simulated / max(known) - 1, 1 - simulated / min(known))
-        if excess > _RISK_TOLERANCE and abs(simulated - real) > _RISK_YARDSTICKS * row["yardstick"]:
-            words = "overstated" if simulated > real else "understated"
-            figures = f"{number(simulated)} simulated, {number(real)} real"
-            found.append((excess, f"Risk is {words}. {row['name']} ({row['unit']}): {figures}."))
-    return [max(found)[1]] if found else []
 
 
 def _curves(channels: Channels, changes: np.ndarray, real: np.ndarray) -> list[Curve]:
