@@ -5,6 +5,7 @@ from marketloom.execution.builtin import POV, TWAP, VWAP, AlmgrenChriss, Passive
 from marketloom.execution.choices import Choices, traders_of
 from marketloom.execution.comparison import compare_strategies
 from marketloom.execution.desk import Book, Desk, Level, Trades
+from marketloom.execution.one_day import trade_day
 from marketloom.execution.paired import check_days
 from marketloom.execution.strategy import Strategy, StrategyError
 from marketloom.execution.study import PARTICIPATIONS, SIZES, study_impact
@@ -31,5 +32,6 @@ __all__ = [
     "check_days",
     "compare_strategies",
     "study_impact",
+    "trade_day",
     "traders_of",
 ]

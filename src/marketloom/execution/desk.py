@@ -11,6 +11,7 @@ from marketloom.core.hours import format_clock
 from marketloom.core.model import check_whole
 from marketloom.execution.blotter import Blotter, Fill, Order, OrderType
 from marketloom.execution.window import Window, check_number, whole_units
+from marketloom.market import Day
 from marketloom.market.exchange.records import BUY, MAX_ORDER_SIZE, SELL, Request
 from marketloom.market.world import SECOND
 
@@ -89,16 +90,12 @@ class Desk:
     @property
     def mid(self) -> float:
         """Halfway between bid and offer or, while a side is empty, `last`."""
-        (bid, bids, *_), (ask, asks, *_) = self._sides.item(0), self._sides.item(1)
-        return self._exchange.in_currency((bid + ask) / 2) if bids and asks else self.last
+        return mid_of(self._day)
 
     @property
     def last(self) -> float:
         """The latest trade's price or, before any, the opening price."""
-        trades = self._day.trades
-        if not len(trades):
-            return self.round_price(self._exchange.price)
-        return self._exchange.in_currency(int(trades["price"][-1]))
+        return _last_of(self._day)
 
     def book(self, levels: int = 5) -> Book:
         """Up to `levels` prices a side, with the strategy's own visible orders among them."""
@@ -200,3 +197,17 @@ class Desk:
             raise SettingError(f"expected an Order, as buy and sell give, not {order!r}")
         if order in self._blotter.live:
             self._blotter.request(request, self._blotter.live[order], amount)
+
+
+def mid_of(day: Day) -> float:
+    sides = day.world.book.sides
+    (bid, bids, *_), (ask, asks, *_) = sides.item(0), sides.item(1)
+    if not (bids and asks):
+        return _last_of(day)
+    return day.market.settings.exchange.in_currency((bid + ask) / 2)
+
+
+def _last_of(day: Day) -> float:
+    settings, trades = day.market.settings, day.trades
+    ticks = int(trades["price"][-1]) if len(trades) else round(settings.scales.price)
+    return settings.exchange.in_currency(ticks)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -86,7 +85,11 @@ class Window:
 
 def check_number(name: str, value: Any, low: float, high: float) -> float:
     """`value` as a float, refused by name unless it is a number in range."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, float | int | Real)
+        or not low <= value <= high
+    ):
         raise SettingError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}")
     return float(value)
 
@@ -95,8 +98,10 @@ def whole_units(amount: Any, unit: float) -> int | None:
     """How many ticks or lots `amount` is, or None unless it is a whole number of them."""
     if isinstance(amount, bool) or not isinstance(amount, float | int | Real):
         return None
+    if not abs(amount) < 1e100:
+        return None
     units = float(amount) / unit
-    if not math.isfinite(units) or abs(units - round(units)) > 1e-6 + 1e-14 * abs(units):
+    if abs(units - round(units)) > 1e-6 + 1e-14 * abs(units):
         return None
     return round(units)
 

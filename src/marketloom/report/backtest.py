@@ -28,7 +28,7 @@ _METHOD = (
     "Each day is run with and without the strategy on the same random draws. Impact is the gap "
     "between the two mids, signed so that positive is against the order.",
     "Shortfall is the price paid, fees included, against the mid at the start. What is left at the "
-    "end is charged as one market order against the visible book, as is a market maker's inventory.",
+    "end is charged as one market order against the visible book, as is any inventory.",
     "Most of one day's shortfall is the luck of the price. The day without the strategy shows that "
     "luck, which is subtracted at the pace that the strategy usually trades. This narrows the "
     "interval and leaves the expected value alone. With a given fundamental nothing is subtracted.",
@@ -76,7 +76,7 @@ def _verdict(result: Saved) -> Verdict:
         headline = (
             f"To {order_of(first)} shares with {first['name']} costs "
             f"{estimate(first['shortfall_bp'], 'bp')} bp. "
-            f"A replay would claim {estimate(first['replay_shortfall_bp'], 'bp', margin=False)}."
+            f"A replay would claim {estimate(first['replay_shortfall_bp'], 'bp', margin=False)} bp."
         )
         tiles = [
             ("Shortfall, bp", "shortfall_bp", "bp"),
