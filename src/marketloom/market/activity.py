@@ -21,8 +21,12 @@ Curve = Annotated[
     tuple[Annotated[float, Field(ge=1e-3, le=1e3)], ...], Field(min_length=1, max_length=2000)
 ]
 
-_WAVE = record(spread="f8", memory="f8", on_pace="f8", on_variance="f8", level="f8")
-_DAY = record(volume="f8", volatility="f8", correlation="f8")
+_WAVE = record(spread="f8", memory="f8", level="f8")
+_DAY = record(
+    volume="f8", volatility="f8", correlation="f8", waves="f8", shared_clock="f8", flurry_share="f8"
+)
+# Wild days tend to be the eventful ones.
+_WILD_WITH_EVENTFUL = 0.5
 
 
 class ActivitySettings(Settings):
@@ -37,12 +41,18 @@ class ActivitySettings(Settings):
     day_correlation: float = Field(
         0.7, ge=-1, le=1, description="How much busy days are also the wild ones."
     )
+    day_waves: float = Field(
+        0.0, ge=0, le=1, description="Eventful and even days: the spread of the swings' log size."
+    )
     slow_waves: float = Field(0.0, ge=0, le=2, description="The spread of slow swings in log pace.")
     slow_seconds: float = Field(2400.0, gt=0, description="How long a slow swing lasts.")
     fast_waves: float = Field(0.0, ge=0, le=2, description="The spread of fast swings in log pace.")
     fast_seconds: float = Field(120.0, gt=0, description="How long a fast swing lasts.")
     flurries: float = Field(
-        0.0, ge=0, le=2, description="The spread of brief swings in log pace that move no price."
+        0.0, ge=0, le=3, description="The spread of brief swings in log pace that move no price."
+    )
+    flurry_share: float = Field(
+        1.0, ge=0, le=1, description="The share of trading that comes in flurries."
     )
     flurry_seconds: float = Field(15.0, gt=0, description="How long a flurry lasts.")
     shared_clock: float = Field(
@@ -59,17 +69,18 @@ class ActivitySettings(Settings):
         pace = _stretch(self.volume_curve, cells)
         variance = _stretch(self.volatility_curve, cells) ** 2
         typical["pace"], typical["variance"] = pace / pace.mean(), variance / variance.mean()
-        day = np.array([(self.day_volume, self.day_volatility, self.day_correlation)], _DAY)
+        day = (self.day_volume, self.day_volatility, self.day_correlation, self.day_waves)
         waves = [
-            (spread, math.exp(-cell_seconds / seconds), on_pace, on_variance, 0.0)
-            for spread, seconds, on_pace, on_variance in (
-                (self.slow_waves, self.slow_seconds, 1, self.shared_clock),
-                (self.fast_waves, self.fast_seconds, 1, self.shared_clock),
-                (self.flurries, self.flurry_seconds, 1, 0),
-                (self.volatility_waves, self.volatility_seconds, 0, 2),
+            (spread, math.exp(-cell_seconds / seconds), 0.0)
+            for spread, seconds in (
+                (self.slow_waves, self.slow_seconds),
+                (self.fast_waves, self.fast_seconds),
+                (self.flurries, self.flurry_seconds),
+                (self.volatility_waves, self.volatility_seconds),
             )
         ]
-        return typical, day, np.array(waves, _WAVE)
+        days = np.array([(*day, self.shared_clock, self.flurry_share)], _DAY)
+        return typical, days, np.array(waves, _WAVE)
 
 
 def _stretch(curve: tuple[float, ...], cells: int) -> np.ndarray:
@@ -79,24 +90,37 @@ def _stretch(curve: tuple[float, ...], cells: int) -> np.ndarray:
     return np.interp(centres(cells), centres(len(curve)), curve)
 
 
+@inner(forceinline=True)
+def _unit_mean(spread: float, draw: float) -> float:
+    """The log of a lognormal factor with mean one."""
+    return spread * (draw - spread / 2)
+
+
+@inner(forceinline=True)
+def _correlated(draw: float, correlation: float, fresh: float) -> float:
+    return correlation * draw + math.sqrt(1 - correlation**2) * fresh
+
+
 @inner()
 def draw_activity(world: World, typical: np.ndarray, day: Any, waves: np.ndarray, key: Key) -> None:
     """Fill the day's cells."""
     busy = normal(key, 0)
-    wild = day.correlation * busy + math.sqrt(1 - day.correlation**2) * normal(key, 1)
-    days_pace = day.volume * (busy - day.volume / 2)
-    days_variance = 2 * day.volatility * (wild - day.volatility)
+    wild = _correlated(busy, day.correlation, normal(key, 1))
+    eventful = math.exp(day.waves * _correlated(wild, _WILD_WITH_EVENTFUL, normal(key, 2)))
+    days_pace, days_variance = _unit_mean(day.volume, busy), _unit_mean(2 * day.volatility, wild)
     world.clock[0].days_volatility = math.exp(days_variance / 2)
+    slow, fast, flurry, own = waves[0], waves[1], waves[2], waves[3]
     for cell in range(len(typical)):
-        log_pace, log_variance = days_pace, days_variance
         for number in range(len(waves)):
             wave = waves[number]
             if wave.spread:
-                memory = wave.memory if cell else 0.0
-                shock = normal(subkey(key, 2 + number), cell)
-                wave.level = memory * wave.level + math.sqrt(1 - memory**2) * shock
-                pace, variance = wave.on_pace * wave.spread, wave.on_variance * wave.spread
-                log_pace += pace * (wave.level - pace / 2)
-                log_variance += variance * (wave.level - variance / 2)
-        world.cells[cell].pace = typical[cell].pace * math.exp(log_pace)
+                fresh = normal(subkey(key, 3 + number), cell)
+                wave.level = _correlated(wave.level, wave.memory, fresh) if cell else fresh
+        log_pace = days_pace
+        log_variance = days_variance + _unit_mean(2 * eventful * own.spread, own.level)
+        for spread, level in ((eventful * slow.spread, slow.level), (fast.spread, fast.level)):
+            log_pace += _unit_mean(spread, level)
+            log_variance += _unit_mean(day.shared_clock * spread, level)
+        flurries = 1 + day.flurry_share * (math.exp(_unit_mean(flurry.spread, flurry.level)) - 1)
+        world.cells[cell].pace = typical[cell].pace * math.exp(log_pace) * flurries
         world.cells[cell].variance = typical[cell].variance * math.exp(log_variance)

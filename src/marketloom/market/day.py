@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+import zlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -66,8 +67,10 @@ class Day:
         for crowd, fresh in zip(self.crowds, self._fresh, strict=True):
             if len(crowd):
                 crowd.view(np.uint8)[:] = fresh.view(np.uint8)
-        loop.open_day(self.world, self._activity, self._law, np.uint64(seed), self.number)
         settings, path = self.market.settings, self.world.fundamental
+        # Without the symbol, two stocks simulated with one seed would move as one.
+        symbol = zlib.crc32(settings.exchange.symbol.encode(errors="replace"))
+        loop.open_day(self.world, self._activity, self._law, np.uint64(seed), symbol, self.number)
         if self.market.driver:
             self.market.driver.steer(path, settings, number, seed)
         if settings.scenario.shock_time:

@@ -1,7 +1,7 @@
 """Counter-based random draws.
 
-A draw is a hash of where it is used: (seed, day, agent type, agent, wake number, slot). Nothing
-is consumed, so a run that gains a trader keeps every other draw, and the two stay paired.
+A draw is a hash of where it is used: (seed, symbol, day, agent type, agent, wake number, slot).
+Nothing is consumed, so a run that gains a trader keeps every other draw, and the two stay paired.
 """
 
 import math

@@ -7,10 +7,15 @@ import numpy as np
 
 from marketloom.core.days import TradingDays, prices, returns, volumes
 from marketloom.core.hours import format_clock
+from marketloom.market.curves import intraday_curves
 from marketloom.market.exchange.settings import MAX_PRICE_IN_TICKS
 from marketloom.market.settings import MarketSettings
 
 Ranges = dict[str, tuple[float, float]]
+
+# Busier markets get fewer, larger orders than they really have, to keep a day cheap.
+MAX_ORDERS_PER_MINUTE = 200.0
+_TRADES_PER_ORDER = 2.4
 
 
 def listing(settings: MarketSettings, days: TradingDays) -> dict[str, Any]:
@@ -30,22 +35,48 @@ def listing(settings: MarketSettings, days: TradingDays) -> dict[str, Any]:
 
 
 def starting_point(settings: MarketSettings, days: TradingDays) -> tuple[dict[str, Any], Ranges]:
-    """Estimates of volatility and order size, and ranges for them and for the agent counts."""
-    changes = listing(settings, days)
+    """Direct estimates, and the ranges that a search takes around the market that they make."""
+    changes, ranges = listing(settings, days), {}
     bars_per_day = days.hours.seconds / days.bar_seconds
     volatility = 1e4 * math.sqrt(bars_per_day) * float(returns(days.paths).std(axis=1).mean())
     changes["fundamental.volatility_bp"] = volatility = min(volatility, 1500.0)
-    ranges: Ranges = {}
     for name in ("noise.count", "value.count"):
         if count := settings.get(name):
             ranges[name] = (max(1, count // 5), count * 5)
+    if settings.institution.count:
+        changes |= _trading_habits(settings, days, volatility)
     if "volume" in days.session.channels:
-        value = settings.value
-        orders = settings.noise.count + 0.3 * value.count * value.wakes_per_day(days.hours.seconds)
+        trading = settings.changed(changes)
+        orders = sum(
+            share * table.count * table.wakes_per_day(days.hours.seconds)
+            for table, share in ((trading.noise, 1), (trading.value, 0.3), (trading.institution, 1.4))
+        )
         size = float(volumes(days.paths).mean()) * bars_per_day / max(orders, 1)
         changes |= {"orders.size": size, "exchange.lot": _lot_for(size)}
         ranges["orders.size"] = (size / 5, size * 5)
     return changes, ranges | {"fundamental.volatility_bp": (volatility / 3, volatility * 3)}
+
+
+def _trading_habits(settings: MarketSettings, days: TradingDays, volatility: float) -> dict[str, Any]:
+    """The day's shape, the rate of orders and the spread, where the data shows them."""
+    paths, minutes = days.paths, days.bar_seconds / 60
+    scale = volatility / settings.fundamental.volatility_bp
+    scale *= math.sqrt(settings.exchange.hours.seconds / days.hours.seconds)
+    habits: dict[str, Any] = {
+        "dealer.spread_bp": settings.dealer.spread_bp * scale,
+        "fundamental.shock_bp": settings.fundamental.shock_bp * scale,
+        "fundamental.shock_spread_bp": settings.fundamental.shock_spread_bp * scale,
+    }
+    habits |= {name: curve.round(3).tolist() for name, curve in intraday_curves(days.session).items()}
+    if "spread" in paths.channels:
+        habits["dealer.spread_bp"] = 1e4 * np.nanmean(paths.channel("spread") / prices(paths))
+    idle = (volumes(paths) == 0).mean() if "volume" in paths.channels else 0.0
+    if "trades" in paths.channels:
+        rate = paths.channel("trades").mean() / minutes / _TRADES_PER_ORDER
+        habits["institution.orders_per_minute"] = np.clip(rate, 0.5, MAX_ORDERS_PER_MINUTE)
+    elif idle > 0.02:
+        habits["institution.orders_per_minute"] = np.clip(-2 * math.log(idle) / minutes, 0.5, MAX_ORDERS_PER_MINUTE)
+    return habits
 
 
 def _lot_for(order_size: float) -> float:

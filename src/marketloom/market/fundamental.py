@@ -30,6 +30,7 @@ _LAW = record(
     steps_between_shocks="f8",
     shock="f8",
     shock_spread="f8",
+    shock_tail="f8",
     overreaction="f8",
     overreaction_memory="f8",
     excited_pace="f8",
@@ -52,6 +53,9 @@ class FundamentalSettings(Settings):
     )
     shock_bp: float = Field(100.0, ge=0, le=5000, description="The mean size of a shock.")
     shock_spread_bp: float = Field(20.0, ge=0, le=5000, description="The spread of that size.")
+    shock_tail: float = Field(
+        0.0, ge=0, le=2, description="The spread of a log factor on that size: rare big news."
+    )
     overreaction: float = Field(
         0.0, ge=-2, le=1, description="The share of a move that fades; if negative, moves go on."
     )
@@ -79,6 +83,7 @@ class FundamentalSettings(Settings):
             session_seconds / step / self.shocks_per_day if self.shocks_per_day else math.inf,
             self.shock_bp * 1e-4,
             self.shock_spread_bp * 1e-4,
+            self.shock_tail,
             self.overreaction,
             math.exp(-step / self.overreaction_seconds),
             self.excited_pace,
@@ -110,11 +115,12 @@ def draw_fundamental(world: World, law: Any, key: Key) -> None:
         for step in range(first, min(first + law.steps_per_cell, len(path))):
             move = volatility * normal(moves, step)
             while next_shock <= step:
-                size = law.shock + law.shock_spread * normal(news, 3 * shocks + 1)
+                size = law.shock + law.shock_spread * normal(news, 4 * shocks + 1)
+                size *= math.exp(law.shock_tail * normal(news, 4 * shocks + 3))
                 age = step - next_shock
-                move += sign(news, 3 * shocks + 2) * size * math.exp(-law.reversion * age)
+                move += sign(news, 4 * shocks + 2) * size * math.exp(-law.reversion * age)
                 shocks += 1
-                next_shock += law.steps_between_shocks * exponential(news, 3 * shocks)
+                next_shock += law.steps_between_shocks * exponential(news, 4 * shocks)
             lasting = decay * lasting + (1 - overreaction) * move
             passing = fading * passing + overreaction * move
             path[step] = lasting + passing

@@ -68,9 +68,9 @@ for _kind, _type in enumerate(AGENT_TYPES):
 
 
 @entry()
-def open_day(world: World, activity: Any, law: np.ndarray, seed: Key, day: int) -> None:
+def open_day(world: World, activity: Any, law: np.ndarray, seed: Key, symbol: int, day: int) -> None:
     """Empty the book, draw the day, and set every agent to wake at the open."""
-    key = subkey(subkey(seed, 0), day)
+    key = subkey(subkey(subkey(seed, 0), symbol), day)
     clock = world.clock[0]
     clock.now = clock.bars = clock.trades_in_bars = clock.first_message = clock.messages = 0
     clear(world.book)

@@ -40,7 +40,7 @@ class DealerSettings(AgentSettings):
         1.0, gt=0, le=1e4, description="The shares at a dealer's best quote, in mean orders."
     )
     spacing: float = Field(
-        0.2, gt=0, le=100, description="The ladder's first step, in minute moves; steps double."
+        0.15, gt=0, le=100, description="The ladder's first step, in minute moves; steps double."
     )
     inventory: float = Field(
         0.001,

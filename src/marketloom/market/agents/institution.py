@@ -35,24 +35,24 @@ RECORD = record(
 
 class InstitutionSettings(AgentSettings):
     orders_per_minute: float = Field(
-        40.0, gt=0, le=1e5, description="Child orders from all institutions at the average pace."
+        50.0, gt=0, le=1e5, description="Child orders from all institutions at the average pace."
     )
     tail: float = Field(
         1.5, ge=0.5, le=10, description="The Pareto exponent of the children in a large order."
     )
-    longest: int = Field(200, ge=1, le=10**6, description="The most children in a large order.")
+    longest: int = Field(60, ge=1, le=10**6, description="The most children in a large order.")
     position_limit: float = Field(
-        0.001, gt=0, le=100, description="The position that one unwinds, in days of their flow."
+        0.0005, gt=0, le=100, description="The position that one unwinds, in days of their flow."
     )
     informed: float = Field(
-        0.2, ge=0, le=1, description="The share of large orders that foresee value's next move."
+        0.3, ge=0, le=1, description="The share of large orders that foresee value's next move."
     )
     foresight_seconds: float = Field(60.0, gt=0, le=86_400, description="How far they foresee.")
     patience: float = Field(
-        0.3, ge=0, le=1, description="How readily a child joins a short queue instead of crossing."
+        0.6, ge=0, le=1, description="How readily a child joins a short queue instead of crossing."
     )
     reach: float = Field(
-        0.5, ge=0, le=100, description="How far past the touch a child goes, in minute moves."
+        0.3, ge=0, le=100, description="How far past the touch a child goes, in minute moves."
     )
 
     def fields(self, scales: Scales) -> dict[str, Any]:

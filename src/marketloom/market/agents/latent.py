@@ -40,16 +40,16 @@ RECORD = record(
 
 class LatentSettings(AgentSettings):
     wake_seconds: WakeSeconds = Field(
-        200.0, description="The time between the furthest trader's visits; near ones come sooner."
+        130.0, description="The time between the furthest trader's visits; near ones come sooner."
     )
     dispersion: float = Field(
-        0.6, gt=0, le=10, description="The furthest reservation price, in daily volatilities."
+        0.55, gt=0, le=10, description="The furthest reservation price, in daily volatilities."
     )
     capacity: float = Field(
-        0.6, gt=0, le=100, description="The shares on each side, in days of institutions' flow."
+        1.3, gt=0, le=100, description="The shares on each side, in days of institutions' flow."
     )
     conviction: float = Field(
-        1.0, ge=0, le=4, description="The shares at a price grow as this power of its distance."
+        2.0, ge=0, le=4, description="The shares at a price grow as this power of its distance."
     )
     drift: float = Field(
         0.1,
