@@ -27,7 +27,8 @@ _OPEN = "TIMESTAMP '1921-01-03 09:30:00'"
 def bars_query(days: int, symbols: int = 1) -> str:
     symbol = f"'S' || i // {days * 390} AS symbol," if symbols > 1 else ""
     return f"""
-        SELECT {symbol} {_OPEN} + to_days((i // 390 % {days})::INT) + to_minutes(i % 390 + 1) AS time,
+        SELECT {symbol}
+            {_OPEN} + to_days((i // 390 % {days})::INT) + to_minutes(i % 390 + 1) AS time,
             round(p - 0.01, 2) AS open, round(p + 0.03, 2) AS high, round(p - 0.03, 2) AS low,
             round(p, 2) AS close, (100 + hash(i + 1) % 90000)::BIGINT AS volume
         FROM (SELECT i, {_PRICE} AS p FROM range({days * 390 * symbols}) AS t(i))"""

@@ -87,8 +87,12 @@ def test_a_missing_partner_is_named(day):
 
 @pytest.mark.parametrize(
     ("price", "size", "scale"),
-    [("{}_px_0{}", "{}_sz_0{}", 1), ("{}_px_0{}", "{}_sz_0{}", 1e9), ("{}s[{}].price", "{}s[{}].amount", 1)],
-)  # fmt: skip
+    [
+        ("{}_px_0{}", "{}_sz_0{}", 1),
+        ("{}_px_0{}", "{}_sz_0{}", 1e9),
+        ("{}s[{}].price", "{}s[{}].amount", 1),
+    ],
+)
 def test_snapshot_tables(tmp_path, price, size, scale):
     frame = pd.DataFrame({"timestamp": 1_615_800_000_000_000 + np.array([0, 5, 9]), "symbol": "X"})
     for level in (0, 1):

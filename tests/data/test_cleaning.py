@@ -105,8 +105,9 @@ def test_quotes_carry_a_blank_side_and_drop_crossed_rows():
 
 
 @pytest.mark.parametrize(
-    ("tick", "price"), [(0.01, 170), (0.25, 3200), (0.05, 90), (1e-5, 1.1), (5, 28_000), (1 / 64, 130), (1e-8, 2e-5)]
-)  # fmt: skip
+    ("tick", "price"),
+    [(0.01, 170), (0.25, 3200), (0.05, 90), (1e-5, 1.1), (5, 28_000), (1 / 64, 130), (1e-8, 2e-5)],
+)
 @pytest.mark.parametrize("floats", [np.float64, np.float32])
 def test_ticks_are_recovered(tick, price, floats):
     steps = np.random.default_rng(0).integers(-3, 4, 5000).cumsum()

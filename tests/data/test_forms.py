@@ -29,15 +29,30 @@ def saved(tmp_path, text, name="ACME.csv", encoding="utf-8"):
 @settings(max_examples=60)
 @given(
     separator=st.sampled_from(",;\t|"),
-    marks=st.sampled_from([("", "."), (",", "."), ("", ","), (".", ","), ("\u00a0", ","), ("'", ".")]),
-    date=st.sampled_from(["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%Y%m%d", "%d %b %Y", "%B %d, %Y", "%Y.%m.%d"]),
+    marks=st.sampled_from(
+        [("", "."), (",", "."), ("", ","), (".", ","), ("\u00a0", ","), ("'", ".")]
+    ),
+    date=st.sampled_from(
+        [
+            "%Y-%m-%d",
+            "%d/%m/%Y",
+            "%m/%d/%y",
+            "%d.%m.%Y",
+            "%Y%m%d",
+            "%d %b %Y",
+            "%B %d, %Y",
+            "%Y.%m.%d",
+        ]
+    ),
     clock=st.sampled_from(["%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%H%M%S", "%H:%M:%S.%f"]),
     split=st.booleans(),
-    title=st.sampled_from(["", "\ufeff", "Prices of ACME\n\n", "# Exported 2021-04-01\n# 60 rows\n"]),
+    title=st.sampled_from(
+        ["", "\ufeff", "Prices of ACME\n\n", "# Exported 2021-04-01\n# 60 rows\n"]
+    ),
     ending=st.sampled_from(["\n", "\r\n"]),
     quoting=st.sampled_from([0, 1]),
     newest_first=st.booleans(),
-)  # fmt: skip
+)
 def test_locales_and_spreadsheets_change_nothing(
     tmp_path_factory, separator, marks, date, clock, split, title, ending, quoting, newest_first
 ):
@@ -170,13 +185,43 @@ def test_the_day_may_show_only_late_in_the_file(tmp_path):
 @pytest.mark.parametrize(
     ("text", "option", "reading", "start", "price"),
     [
-        ("date,close\n01/02/2020,5\n02/02/2020,6\n", "--dates", Reading(dates="day-first"), "2020-02-01", 5),
-        ("date;close\n2020-01-02;1,234\n2020-01-03;1,235\n", "--decimal", Reading(decimal="comma"), "2020-01-02", 1.234),
-        ("date,open,high,fin\n2020-01-02,1,3,2\n", "--price", Reading(price="fin"), "2020-01-02", 2),
-        ("2020-01-02,5.5,100\n2020-01-03,5.6,300\n", "--price", Reading(price="2"), "2020-01-02", 5.5),
-        ("date,x,close\n" + "".join(f"2020-01-02,{n},{n}\n" for n in range(1, 9)), "--column symbol", Reading(column={"symbol": "x"}), "2020-01-02", 1),
+        (
+            "date,close\n01/02/2020,5\n02/02/2020,6\n",
+            "--dates",
+            Reading(dates="day-first"),
+            "2020-02-01",
+            5,
+        ),
+        (
+            "date;close\n2020-01-02;1,234\n2020-01-03;1,235\n",
+            "--decimal",
+            Reading(decimal="comma"),
+            "2020-01-02",
+            1.234,
+        ),
+        (
+            "date,open,high,fin\n2020-01-02,1,3,2\n",
+            "--price",
+            Reading(price="fin"),
+            "2020-01-02",
+            2,
+        ),
+        (
+            "2020-01-02,5.5,100\n2020-01-03,5.6,300\n",
+            "--price",
+            Reading(price="2"),
+            "2020-01-02",
+            5.5,
+        ),
+        (
+            "date,x,close\n" + "".join(f"2020-01-02,{n},{n}\n" for n in range(1, 9)),
+            "--column symbol",
+            Reading(column={"symbol": "x"}),
+            "2020-01-02",
+            1,
+        ),
     ],
-)  # fmt: skip
+)
 def test_what_a_file_cannot_tell_is_asked(tmp_path, text, option, reading, start, price):
     with pytest.raises(DataError, match=option):
         read(saved(tmp_path, text))
@@ -224,8 +269,15 @@ def test_damaged_containers_are_named(tmp_path, name):
 
 @pytest.mark.parametrize(
     "options",
-    [{"zone": "Mars"}, {"dates": "x"}, {"hours": "9-5"}, {"bar_seconds": 0}, {"tick": -1}, {"column": {"x": "y"}}],
-)  # fmt: skip
+    [
+        {"zone": "Mars"},
+        {"dates": "x"},
+        {"hours": "9-5"},
+        {"bar_seconds": 0},
+        {"tick": -1},
+        {"column": {"x": "y"}},
+    ],
+)
 def test_bad_options_are_refused(options):
     with pytest.raises(SettingError):
         Reading(**options)
@@ -270,3 +322,44 @@ def test_mangled_text_gives_series_or_our_error(tmp_path_factory, text, edits, l
     else:
         message = ""
     assert "\n" not in message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "year,month,day,hour,minute,close\n2020,1,22,9,30,5.5\n2020,1,22,9,31,5.6\n",
+        'date,close\n"Wed, Jan 22, 2020 9:30\u202fAM",5.5\n"Wed, Jan 22, 2020 9:31\u202fAM",5.6\n',
+        "日期,收盘\n2020年1月22日 09:30,5.5\n2020年1月22日 09:31,5.6\n",
+        "Date,Time,Close\n1/22/2020 0:00,1899-12-30 09:30,5.5\n1/22/2020 0:00,1899-12-30 09:31,5.6",
+        "<DATE>;<TIME>;<LAST>\n20200122.0;93000;5.5\n20200122.0;93100;5.6\n",
+        "date time close\n2020-01-22 09:30 5.5\n2020-01-22 09:31 5.6\n",
+        "X,20200122 09:30:00.000,5.49,5.51\nX,20200122 09:31:00.000,5.59,5.61\n",
+    ],
+)
+def test_rarer_ways_to_write_time(tmp_path, text):
+    (series,) = read(saved(tmp_path, text))
+    assert (series.stamp_text(0), series.stamp_text(1)) == (
+        "2020-01-22 09:30:00",
+        "2020-01-22 09:31:00",
+    )
+    assert series.prices == pytest.approx([5.5, 5.6])
+
+
+def test_time_columns_can_be_named():
+    frame = BARS.assign(d=BARS.time.dt.strftime("%Y%m%d"), hm=BARS.time.dt.strftime("%H%M"))
+    reading = Reading(column={"date": "d", "time": "hm"})
+    assert_same(read(frame.drop(columns="time"), reading)[0], BARS)
+
+
+def test_tickers_that_spell_a_column_stay_tickers(tmp_path):
+    names = ["T", "LOW", "PX", "V", "TS", "SYM", "KO", "HD", "BA"]
+    frame = daily_bars().set_index("date")
+    found = read(saved(tmp_path, pd.DataFrame(dict.fromkeys(names, frame.close)).to_csv()))
+    assert [series.name for series in found] == names
+    assert_same(found[0], frame[["close"]].reset_index(), "date")
+
+
+def test_too_many_rows_are_refused_before_reading(monkeypatch):
+    monkeypatch.setattr("marketloom.data.fetch.MAX_ROWS", 50)
+    with pytest.raises(DataError, match="past the limit"):
+        read(BARS)

@@ -44,8 +44,6 @@ def day_bars(
     cells = np.repeat(np.arange(len(dates)), np.diff(ends, prepend=-1)) * len(times) + bar
     counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
     columns = {name: series.columns[name] for name in _CHANNELS if name in series.columns}
-    if series.kind == "ticks":
-        columns.setdefault("trades", np.ones(len(series)))
     grids = {name: _grid(name, values[rows], cells, shape) for name, values in columns.items()}
     if {"close", "mid"} <= grids.keys():
         np.copyto(grids["close"], grids["mid"], where=np.isnan(grids["close"]))
@@ -57,7 +55,7 @@ def day_bars(
                 which = listed(list(dates[bad].astype("M8[D]")), 4)
                 notes.append(f"left out {count_of(int(bad.sum()), 'day')} {reason}: {which}")
                 keep &= ~bad
-    if empty := np.count_nonzero(counts[keep] == 0):
+    if empty := int((counts[keep] == 0).sum()):
         notes.append(f"filled {count_of(empty, 'empty bar')} with the last price and no volume")
     values = np.stack([grids[name] for name in names], axis=-1)
     days = Paths(values, times, tuple(names), dates, np.full(len(dates), series.name))
@@ -98,13 +96,13 @@ def _faults(
     series: Series, present: np.ndarray, grids: dict[str, np.ndarray], seconds: float
 ) -> dict[str, np.ndarray]:
     """For each reason to leave a day out, the days that it applies to."""
-    if series.simulated:
-        return {"cut short": ~present.all(axis=1)}
     bars = present.shape[1]
     position = np.arange(bars)
     holes = (position - np.maximum.accumulate(np.where(present, position, -1), axis=1)).max(axis=1)
     usual = np.quantile(holes, 0.25, method="lower") if len(holes) > 3 else 0
     faults = {"cut short or with a long gap": holes > max(bars / 10, 4 * usual, 1200 / seconds, 1)}
+    if series.simulated:
+        return faults
     if "volume" in grids and series.kind != "book":
         volume = grids["volume"]
         # After-hours trading fills a half day's afternoon, but with a trickle.

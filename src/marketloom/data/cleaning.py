@@ -1,8 +1,8 @@
 """Put rows in order, and catch what a model must not learn: bad ticks and splits.
 
 Both are judged against the series' usual move, the 90th percentile of its nonzero absolute log
-returns. A bad tick is a run of up to three prices that leaves its neighbours by 12 usual moves,
-and by 10 times the mean move around it, and comes straight back; a crash is surrounded by other
+returns. A bad tick is a run of up to ten prices that leaves its neighbours by 12 usual moves,
+and by 10 times the moves around it, and comes straight back; a crash is surrounded by other
 large moves, and stays. A split is a lasting overnight jump by nearly a round ratio.
 """
 
@@ -16,6 +16,7 @@ from marketloom.core.errors import DataError
 from marketloom.data.series import NO_STAMP, WHOLE_DAY, Series, listed
 
 _RATIOS = np.array([1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100, 1000, 10000])
+_LONGEST_SPIKE = 10
 _NEIGHBOURS = 20
 
 
@@ -78,8 +79,11 @@ def without_bad_ticks(series: Series) -> Series:
     least = max(12 * usual, 0.005)
     jumps = _jumps(prices, least)
     bad = np.zeros(len(prices), bool)
-    for length in (1, 2, 3):
-        first = jumps[np.isin(jumps + length, jumps)]
+    for length in range(1, _LONGEST_SPIKE + 1):
+        first = jumps[np.isin(jumps + length, jumps)] if len(jumps) > 1 else jumps[:0]
+        first = first[~bad[first - 1] & ~bad[first]]
+        if not len(first):
+            continue
         away = np.abs(np.log(prices[first] / prices[first - 1]))
         back = np.abs(np.log(prices[first + length] / prices[first - 1]))
         spikes = first[(back < away / 4) & (away > 10 * _move_around(prices, first, length))]

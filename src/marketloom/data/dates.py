@@ -16,9 +16,11 @@ _FORMS = {
     rf"{_MONTH}[-/. ]+\d\d?[-/., ]+(?:\d{{4}}|\d\d)": "{month}{0}%d{1}{year}",
     rf"\d{{4}}[-/. ]{_MONTH}[-/. ]\d\d?": "%Y{0}{month}{1}%d",
     r"(?:19|20)\d{6}(?=[ T;-]|$|\d{4}$|\d{6}$|\d{9}$)": "%Y%m%d",
+    r"\d{4}[年년] ?\d\d?[月월] ?\d\d?[日일]": "%Y{0}%m{1}%d{2}",
     r"\d{4}-\d\d$": "%Y-%m",
 }
-DATE = re.compile("|".join(f"(?:{form})" for form in _FORMS), re.I)
+_WEEKDAY = "^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +"
+DATE = re.compile(f"(?:{_WEEKDAY})?(?:{'|'.join(_FORMS)})", re.I)
 ZONE = r"(?P<zone> *(?:Z|(?:GMT|UTC)?[-+]\d\d(?::?\d\d)?|[A-Z]{3,4}|[A-Z]+/[A-Z_/]+))?"
 _TIME = re.compile(
     r"(?P<gap>[ T,;_-]*)(?P<clock>\d\d?(?:[:.]\d\d){0,2}|\d{4}|\d{6}|\d{9})"
@@ -39,6 +41,9 @@ def text_sql(
         # Locales put no-break spaces before the time, and before AM or PM.
         text = f"regexp_replace({text}, '\\p{{Zs}}', ' ', 'g')"
         cells = [" ".join(cell.split()) for cell in cells]
+    if any(re.match(_WEEKDAY, cell, re.I) for cell in cells[:5]):
+        text = f"regexp_replace({text}, '{_WEEKDAY}', '', 'i')"
+        cells = [re.sub(_WEEKDAY, "", cell, flags=re.I) for cell in cells]
     shapes = {re.sub(r"\d", "0", cell): cell for cell in cells}
     dated = [
         (date, _TIME.fullmatch(c, date.end())) for c in shapes.values() if (date := DATE.match(c))
@@ -62,9 +67,9 @@ def text_sql(
             day + clock for clock in clocks for day in sorted(days, reverse=True)
         )
         if any(time and len(time["fraction"] or "") > 7 for _, time in dated):
-            text = rf"regexp_replace({text}, '(\.\d{{6}})\d+', '\1')"
+            text = rf"regexp_replace({text}, '([., ]\d{{6}})\d+', '\1')"
         stamp = f"epoch_us(try_strptime({text}, [{', '.join(map(quoted, formats))}]))"
-    if all(_ZERO.fullmatch(zone) for zone in zones):
+    if all(_ZERO.fullmatch(zone) or "/" in zone for zone in zones):
         return "utc" if zones else "naive", stamp, None
     width = max(len(re.sub(r".*(?=[-+])", "", zone)) for zone in zones)
     width = 3 if {zone.strip() for zone in zones} & _ABBREVIATIONS.keys() else width
@@ -77,7 +82,7 @@ def _date_formats(
     table: Table, text: str, date: str, cells: list[str], reading: Reading
 ) -> list[str]:
     template = next(t for form, t in _FORMS.items() if re.fullmatch(form, date, re.I))
-    gaps = re.split(r"\d+|[a-zA-Z]+", date)[1:-1]
+    gaps = re.split(r"\d+|[a-zA-Z]+", date)[1:]
     first, second = "%d", "%m"
     if "{first}" in template and not _day_comes_first(table, text, date, cells, reading):
         first, second = second, first

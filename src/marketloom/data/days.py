@@ -110,9 +110,10 @@ def _bar_seconds(found: list[Series], reading: Reading) -> float:
     longest = max(series.interval or 60 for series in found)
     seconds = float(reading.bar_seconds or max(1, longest))
     for series in found:
-        if series.interval and round(seconds * 1e6) % round(series.interval * 1e6):
+        given = series.interval or series.merged_seconds
+        if given and round(seconds * 1e6) % round(given * 1e6):
             raise SettingError(
-                f"{series.name} has bars of {series.interval:g} s, which do not add up to "
+                f"{series.name} has bars of {given:g} s, which do not add up to "
                 f"{seconds:g} s; give --bar-seconds a multiple"
             )
     return seconds

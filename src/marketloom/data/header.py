@@ -8,7 +8,7 @@ from marketloom.data.numbers import is_missing, is_number
 from marketloom.data.series import count_of
 
 _STAMP = re.compile(
-    r"\d{1,4}[-/.: T]\d{1,6}|(\d{1,2}[- /.]?)?[^\W\d]{3,9}\.?[- /.]?\d{1,4}\b.*\d\d"
+    r"([A-Za-z]+,? )?(\d{1,4}[-/.: T年년]\d|(\d\d?[- /.]?)?[A-Za-z]{3,9}\.?[- /.]?\d{1,4}\b.*\d\d)"
 )
 
 

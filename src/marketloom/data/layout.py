@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
-
-from marketloom.data.names import NAMES, plain
-from marketloom.data.numbers import is_numeric, sampled
+from marketloom.data.headerless import roles_by_content
+from marketloom.data.names import NAMES, is_known, plain
+from marketloom.data.numbers import is_numeric
 from marketloom.data.reading import Reading
 from marketloom.data.series import listed
 from marketloom.data.stamps import Timing, find_timing
@@ -60,10 +59,15 @@ def find_layout(table: Table, reading: Reading) -> Layout:
         and (table.names[column] if table.headed else any(table.sample[column]))
         and is_numeric(table.sample[column])
     ]
+    if table.headed and not given and _are_tickers([table.names[column] for column in numeric]):
+        chosen = [column_named(table, name) for name in reading.price] or numeric
+        return Layout(timing, {table.names[c]: {"close": c} for c in chosen}, symbol, label)
     if table.headed:
         roles = _by_name(table, {column: table.names[column] for column in numeric}) | given
+    elif given or reading.price or timing is None or len(numeric) < 2:
+        roles = given
     else:
-        roles = given if given or reading.price else _by_content(table, numeric, reading, timing)
+        roles = roles_by_content(table, numeric, reading.decimal)
     if reading.price:
         assets = _chosen(table, roles, reading.price)
     elif _priced(roles):
@@ -78,12 +82,31 @@ def find_layout(table: Table, reading: Reading) -> Layout:
     return Layout(timing, assets, symbol, label)
 
 
+def _are_tickers(names: list[str]) -> bool:
+    """Whether the odd column called LOW or OPEN is a stock among stocks."""
+    known = {plain(name) for name in names if is_known(name)}
+    return (
+        0 < len(known) <= len(names) / 2
+        and not known & {"close", "price", "last", "prc", "ask", "volume", "high"}
+        and len(set(names)) == len(names)
+        and all(re.fullmatch(r"[A-Z\d^][A-Z\d.=-]{0,9}", name) for name in names)
+    )
+
+
 def _symbol_column(table: Table, free: list[int]) -> int | None:
     if table.headed:
         columns = {plain(table.names[column]): column for column in reversed(free)}
-        return next((columns[name] for name in NAMES["symbol"] if name in columns), None)
+        named = (columns[name] for name in NAMES["symbol"] if name in columns)
+        return next((c for c in named if not _is_price(table, c)), None)
     first = table.sample[0]
     return 0 if 0 in free and not is_numeric(first) else None
+
+
+def _is_price(table: Table, column: int) -> bool:
+    """Numbers with fractions are no symbols, unless they are positions on a grid."""
+    cells = table.sample[column]
+    fractions = is_numeric(cells) and any(re.search(r"[.,]0*[1-9]", cell) for cell in cells)
+    return fractions and plain(table.names[column]) != "position"
 
 
 def _priced(roles: Roles) -> bool:
@@ -154,34 +177,6 @@ def _chosen(
     if len(assets) < len(columns):
         raise table.error("several price columns have the same name; rename them")
     return assets
-
-
-def _by_content(table: Table, numeric: list[int], reading: Reading, timing: Timing | None) -> Roles:
-    if timing is None or len(numeric) < 2:
-        return {}
-    values = np.array([sampled(table, column, reading.decimal) for column in numeric[:4]])
-    values = values[:, np.isfinite(values).all(axis=0)]
-    top, bottom = (
-        np.mean(values == edge, axis=1) if values.size else [0]
-        for edge in (values.max(axis=0), values.min(axis=0))
-    )
-    if (
-        len(values) == 4
-        and min(max(top[:3]), max(bottom[:3])) > 0.95
-        and np.allclose(*values[2:], 0.5)
-    ):
-        roles = dict(zip((*_RANGE, "close", "volume"), numeric, strict=False))
-        if len(table.names) == 12 and len(numeric) == 11:
-            roles["trades"] = numeric[7]
-        table.notes.append("no header: columns taken as open, high, low, close, volume (--column)")
-        return roles
-    if values.size and np.mean(values[0] <= values[1]) > 0.95 and np.allclose(*values[:2], 0.01):
-        table.notes.append("no header: columns taken as bid, ask (--column)")
-        return {"bid": numeric[0], "ask": numeric[1]}
-    raise table.error(
-        "no header tells what the columns hold; give their numbers, as in "
-        f"--price {table.names[numeric[0]]} --column volume={table.names[numeric[1]]}"
-    )
 
 
 def _used(table: Table, roles: Roles, numeric: list[int], only_asset: bool) -> Roles:

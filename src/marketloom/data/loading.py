@@ -40,7 +40,7 @@ def load_series(table: Table, reading: Reading, share: int) -> list[Series]:
     texts = [column for column in (layout.symbol, layout.label) if column is not None]
     if layout.timing is None:
         table.notes.append("no time column: rows taken as successive steps (--column time=NAME)")
-    step = math.gcd(int(reading.bar_seconds or 60), 1800)
+    step = math.gcd(int(reading.bar_seconds or 60), 60)
     parts: dict[str, list[Series]] = {}
     count = 0
     for rows in fetch(
@@ -91,6 +91,8 @@ def _split(table: Table, layout: Layout, rows: Rows, kind: Kind) -> Iterator[Ser
         labels = values[codes]
     for asset, roles in layout.assets.items():
         columns = {role: rows.numbers[c] for role, c in roles.items() if role not in _UNREAD}
+        if kind == "ticks":
+            columns.setdefault("trades", np.ones(len(rows.stamps)))
         if rows.offsets is not None:
             columns["offset"] = rows.offsets
         series = Series(
@@ -143,11 +145,9 @@ def _merged(series: Series, seconds: int) -> Series:
     """The first row, then one for each `seconds`: its last prices and its total volume."""
     last = np.union1d(0, last_of_runs(series.stamps // (seconds * SECOND)))
     merged = series.take(last)
-    totals = {name: series.columns[name] for name in SUMMED if name in series.columns}
-    if series.kind == "ticks":
-        totals.setdefault("trades", np.ones(len(series)))
-    for name, values in totals.items():
-        merged.columns[name] = np.add.reduceat(np.nan_to_num(values), np.append(0, last[:-1] + 1))
-    return replace(merged, merged=len(series) - len(last)).noted(
+    firsts = np.append(0, last[:-1] + 1)
+    for name in series.columns.keys() & set(SUMMED):
+        merged.columns[name] = np.add.reduceat(np.nan_to_num(series.columns[name]), firsts)
+    return replace(merged, merged=len(series) - len(last), merged_seconds=seconds).noted(
         f"merged into {seconds}-second bars while reading, to save memory (--bar-seconds)"
     )

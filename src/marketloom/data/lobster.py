@@ -41,8 +41,10 @@ def paired(sources: list[Source]) -> list[Source | Pair]:
     days: dict[Path, dict[str, Source]] = {}
     for source in sources:
         path = Path(source.label)
-        if isinstance(source.content, Path) and (role := _ROLE.search(path.name)):
-            days.setdefault(path.with_name(_ROLE.sub("*", path.name)), {})[role[0].lower()] = source
+        if isinstance(source.content, Path) and (found := _ROLE.search(path.name)):
+            days.setdefault(path.with_name(_ROLE.sub("*", path.name)), {})[found[0].lower()] = (
+                source
+            )
         else:
             result.append(source)
     for pattern, files in days.items():
@@ -78,13 +80,10 @@ def lobster_book(pair: Pair, reading: Reading) -> Book:
     prices /= _PER_UNIT
     name = _NAME.match(pair.message.stem)
     notes, hours = [], None
-    try:
-        midnight = np.datetime64(name["date"] if name else "", "D")
-    except ValueError:
-        midnight = np.datetime64("NaT", "D")
-    if np.isnat(midnight):
-        midnight = np.datetime64("2000-01-03")
-        notes.append(f"the file's name has no date, so {midnight} stands in")
+    date = pd.to_datetime(name["date"] if name else "", format="%Y-%m-%d", errors="coerce")
+    if pd.isna(date):
+        date = pd.Timestamp("2000-01-03")
+        notes.append("the file's name has no date, so 2000-01-03 stands in")
     if name and name["open"] and int(name["open"]) < int(name["close"]) <= 86_400_000:
         hours = Hours(int(name["open"]) / 1000, int(name["close"]) / 1000)
     traded = np.isin(kind, (4, 5))
@@ -94,7 +93,8 @@ def lobster_book(pair: Pair, reading: Reading) -> Book:
     return Book(
         name=(name and name["symbol"]) or pair.message.stem.partition("_")[0],
         source=pair.orderbook.label,
-        stamps=midnight.astype("M8[us]").astype(np.int64) + (time * SECOND + 1e-4).astype(np.int64),
+        stamps=date.to_datetime64().astype("M8[us]").astype(np.int64)
+        + (time * SECOND + 1e-4).astype(np.int64),
         clock="naive",
         bid_prices=prices[:, :, 1],
         bid_sizes=sizes[:, :, 1],

@@ -32,7 +32,7 @@ _NAMES = {
     "spread": "spread",
     "depth": "depth",
     "other": "index id unnamed0 indexlevel0 row per change return returns dividends stocksplits "
-    "openint openinterest year month weekday",
+    "openint openinterest weekday regime label",
 }
 NAMES = {role: names.split() for role, names in _NAMES.items()}
 _KNOWN = {name for role, names in NAMES.items() if role != "symbol" for name in names if name[1:]}

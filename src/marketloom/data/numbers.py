@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 
 UNREADABLE = float("-inf")
 
-_PADDING = "[ \u00a0\u202f\u2009'\u2019$€£¥₹]"
+_PADDING = "[% \u00a0\u202f\u2009'\u2019$€£¥₹]"
 _NUMBER = re.compile(
-    rf"{_PADDING}*[-+\u2212]?{_PADDING}*[.,]?[0-9]([0-9.,]|{_PADDING})*([eE][-+]?[0-9]+)?[kKMB%]?"
+    rf"{_PADDING}*[-+\u2212]?{_PADDING}*[.,]?[0-9]([0-9.,]|{_PADDING})*([eE][-+]?[0-9]+)?[kKMB]?"
 )
 _MISSING = re.compile(r"\W*|#.*|n\.?/?a\.?|nan|nat|null|none|nd|<na>|-?inf(inity)?", re.I)
 _MARKS = {"point": (".", ","), "comma": (",", ".")}
@@ -59,7 +59,7 @@ def decimal_mark(table: Table, column: int, given: str | None) -> str:
     cells = table.sample[column]
     if table.types[column] != "VARCHAR":
         return "point"
-    mark = _evidence(cells) or _evidence(cell for other in table.sample for cell in other[:100])
+    mark = shown_mark(cells) or table.decimal_mark
     doubtful = next((cell for cell in cells if "," in cell and is_number(cell)), None)
     if mark is None and doubtful:
         raise table.error(
@@ -69,7 +69,8 @@ def decimal_mark(table: Table, column: int, given: str | None) -> str:
     return mark or "point"
 
 
-def _evidence(cells: Iterable[str]) -> str | None:
+def shown_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark of the first cell that can be read in only one way."""
     for cell in cells:
         if "," in cell or "." in cell:
             bare = re.sub(_PADDING, "", cell)

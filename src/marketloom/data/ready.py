@@ -58,7 +58,7 @@ def _paths_of(table: Table, reading: Reading) -> Paths:
     (rows,) = fetch(table, reading, timing, numbers, texts)
     steps = rows.numbers[step]
     keys = rows.numbers[path] if numbered else rows.texts[path][0]
-    order = np.flatnonzero(~np.isnan(steps))
+    order: np.ndarray = np.flatnonzero(~np.isnan(steps))
     turns, onward = np.diff(keys[order]), np.diff(steps[order]) > 0
     if not ((turns > 0) | ((turns == 0) & onward)).all():
         order = order[np.lexsort((steps[order], keys[order]))]

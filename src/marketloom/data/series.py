@@ -34,7 +34,7 @@ class Series:
         labels: each row's label, where a label column was named.
         hours: the trading hours, where the file states them.
         simulated: whether the rows are a simulated market's bars, which need no cleaning.
-        merged: rows that were merged into their neighbours to save memory.
+        merged: rows that were merged, to save memory, into one for each `merged_seconds`.
         dropped: how many rows were left out, for each reason.
         choices: what was chosen or changed, in plain words.
     """
@@ -50,6 +50,7 @@ class Series:
     hours: Hours | None = None
     simulated: bool = False
     merged: int = 0
+    merged_seconds: int = 0
     dropped: Counter[str] = field(default_factory=Counter)
     choices: tuple[str, ...] = ()
 
@@ -146,6 +147,7 @@ def concatenate(parts: Sequence[Series]) -> Series:
         labels=np.concatenate(labels) if len(labels) == len(parts) else None,
         sources=tuple(dict.fromkeys(source for part in parts for source in part.sources)),
         merged=sum(part.merged for part in parts),
+        merged_seconds=max(part.merged_seconds for part in parts),
         dropped=sum((part.dropped for part in parts), Counter()),
     ).noted(
         *(choice for part in parts for choice in part.choices),

@@ -14,8 +14,9 @@ import numpy as np
 from marketloom.core.errors import DataError
 from marketloom.core.hours import DAY, Hours, format_clock
 from marketloom.data.exchanges import matching_exchange
+from marketloom.data.observed import observed_hours, shifted_days
 from marketloom.data.reading import Reading
-from marketloom.data.series import SECOND, WHOLE_DAY, Series, last_of_runs
+from marketloom.data.series import SECOND, WHOLE_DAY, Series
 from marketloom.data.zones import in_zone
 
 _SUMMER_TIME_RULES = ("America/New_York", "Europe/London", "Australia/Sydney")
@@ -54,7 +55,7 @@ def find_session(series: Series, reading: Reading, bar_seconds: float) -> Sessio
         if exchange:
             zone, hours = exchange[0], hours or exchange[1]
     # Hours that move with the seasons betray stamps in UTC.
-    if zone is None and (series.clock == "utc" or (hours is None and _shifted_days(series.stamps))):
+    if zone is None and (series.clock == "utc" or (hours is None and shifted_days(series.stamps))):
         zone = _steadiest_zone(series, reading.zone)
     if zone is None:
         notes.append("stamps taken as exchange time (--stamp-zone)")
@@ -64,9 +65,7 @@ def find_session(series: Series, reading: Reading, bar_seconds: float) -> Sessio
     local = in_zone(series.stamps, zone or "UTC")
     stamps = "start" if not step else reading.stamps or ("end" if series.simulated else None)
     if hours is None:
-        hours, stamps = _observed_hours(
-            local, activity, step, stamps, bar_seconds, series.simulated
-        )
+        hours, stamps = observed_hours(local, activity, step, stamps, bar_seconds, series.simulated)
     stamps = stamps or _stamps_within(hours, local, activity, step)
     notes.append(f"trading hours {hours_text(hours)} (--hours)")
     if step:
@@ -75,107 +74,17 @@ def find_session(series: Series, reading: Reading, bar_seconds: float) -> Sessio
 
 
 def _steadiest_zone(series: Series, given: str | None) -> str:
-    if given or not _shifted_days(series.stamps):
+    if given or not shifted_days(series.stamps):
         return given or "UTC"
-    shifted = {zone: _shifted_days(in_zone(series.stamps, zone)) for zone in _SUMMER_TIME_RULES}
+    shifted = {zone: shifted_days(in_zone(series.stamps, zone)) for zone in _SUMMER_TIME_RULES}
     # In the wrong zone, a short daily pause is smeared until it cannot be seen.
     steadier = {zone: days for zone, days in shifted.items() if days is not None}
-    if min(steadier.values(), default=np.inf) > (_shifted_days(series.stamps) or 0) / 2:
+    if min(steadier.values(), default=np.inf) > (shifted_days(series.stamps) or 0) / 2:
         raise DataError(
             f"the hours of {series.name} move by an hour, as daylight saving does to stamps in "
             "another zone; pass --zone and --stamp-zone, or --hours"
         )
     return min(steadier, key=steadier.__getitem__)
-
-
-def _day_start(local: np.ndarray) -> float | None:
-    """The middle of the longest daily pause, or None if trading goes round the clock."""
-    minutes = np.unique(local // (60 * SECOND))
-    counts = np.bincount(minutes % 1440, minlength=1440)
-    busy = np.flatnonzero(counts > 0.1 * counts.max())
-    pauses = np.diff(busy, append=busy[0] + 1440)
-    if pauses.max() < max(15, 1.5 * np.median(pauses)) and len(busy) > 1:
-        return None
-    longest = len(pauses) - 1 if pauses[-1] == pauses.max() else pauses.argmax()
-    return 60.0 * (busy[longest] + pauses[longest] / 2) % DAY
-
-
-def _edges(local: np.ndarray, start: float) -> tuple[np.ndarray, np.ndarray]:
-    """The clock time of each day's first and last row, for days that begin at `start`."""
-    days = (local - int(start * SECOND)) // WHOLE_DAY
-    last = last_of_runs(days)
-    first = np.append(0, last[:-1] + 1)
-    return tuple((local[rows] - days[rows] * WHOLE_DAY) / SECOND for rows in (first, last))  # type: ignore[return-value]
-
-
-def _shifted_days(local: np.ndarray) -> int | None:
-    """How many days, beyond one, both open and close an hour away from the usual times."""
-    start = _day_start(local)
-    if start is None:
-        return None
-    opens, closes = (edge - np.quantile(edge, 0.5, method="lower") for edge in _edges(local, start))
-    shifted = (abs(abs(opens) - 3600) < 120) & (abs(opens - closes) < 240)
-    return max(0, int(shifted.sum()) - 1)
-
-
-def _observed_hours(
-    local: np.ndarray,
-    activity: np.ndarray,
-    step: float,
-    stamps: str | None,
-    bar_seconds: float,
-    simulated: bool,
-) -> tuple[Hours, str | None]:
-    start = _day_start(local)
-    if simulated:
-        clocks = np.unique(local % WHOLE_DAY) / SECOND
-        pauses = np.diff(clocks, append=clocks[0] + DAY)
-        longest = len(pauses) - 1 if pauses[-1] == pauses.max() else pauses.argmax()
-        start = (clocks[longest] + pauses[longest] / 2) % DAY if pauses.max() > step else None
-    if start is None:
-        # Bars of several hours need not be laid from midnight.
-        offset = local[0] / SECOND % step if step else 0
-        return Hours(offset - step * bool(offset), DAY + offset - step * bool(offset)), stamps
-    firsts, lasts = _edges(local, start)
-    first, last = (
-        np.quantile(firsts, 0.25, method="lower"),
-        np.quantile(lasts, 0.75, method="higher"),
-    )
-    if not step:
-        unit = bar_seconds if DAY % bar_seconds == 0 else 60
-        # A closing print just after a round time does not open another bar.
-        spill = last % 300 < min(1, last - first)
-        spans = {"start": (first // unit * unit, (last // unit + (not spill)) * unit)}
-    else:
-        spans = {"start": (first, last + step), "end": (first - step, last)}
-        if stamps is None and step < 900:
-            spans["either"] = (first, last)
-    chosen = stamps or max(spans, key=lambda way: sum(map(_roundness, spans[way])))
-    opens, closes = spans[chosen]
-    traded = local if simulated else local[activity > 0]
-    clock = (traded / SECOND - opens) % DAY + opens
-    days = len(firsts)
-    breaks = _breaks(clock[clock <= closes], step, chosen, days) if days > 2 or simulated else []
-    shift = DAY * np.ceil(closes / DAY - 1)
-    pauses_ = tuple((float(a - shift), float(b - shift)) for a, b in breaks)
-    return Hours(
-        float(opens - shift), float(closes - shift), pauses_
-    ), None if chosen == "either" else chosen
-
-
-def _roundness(clock: float) -> int:
-    return sum(clock % unit == 0 for unit in (60, 300, 900, 1800))
-
-
-def _breaks(clock: np.ndarray, step: float, way: str, days: int) -> list[tuple[float, float]]:
-    """Pauses of ten minutes or more that nearly every day shares."""
-    slots, counts = np.unique(clock if step else clock // 60 * 60, return_counts=True)
-    slots = slots[counts > (0.1 * days if step else 0)]
-    rows = np.flatnonzero(np.diff(slots) >= (step or 60) + 600)
-    if len(rows) > 3:
-        return []
-    after, before = {"start": (step or 60, 0), "end": (0, step), "either": (0, 0)}[way]
-    return [(slots[row] + after, slots[row + 1] - before) for row in rows]
 
 
 def _stamps_within(hours: Hours, local: np.ndarray, activity: np.ndarray, step: float) -> str:
@@ -210,4 +119,4 @@ def _lead_of_round_times(local: np.ndarray, activity: np.ndarray, step: float) -
     """
     rows = np.flatnonzero((local[:-1] % (900 * SECOND) == 0) & (np.diff(local) == step * SECOND))
     signs = np.sign(activity[rows] - activity[rows + 1])
-    return float(signs.sum() / np.sqrt(max(1, np.count_nonzero(signs)))) if step < 900 else 0.0
+    return float(signs.sum() / np.sqrt(max(1, int(np.count_nonzero(signs))))) if step < 900 else 0.0

@@ -15,9 +15,12 @@ from marketloom.data.reading import Reading
 from marketloom.data.series import SECOND, WHOLE_DAY, listed
 from marketloom.data.tables import Table, quoted
 
-_CLOCK = re.compile(rf"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([AP]M)?{ZONE}", re.I)
+# Spreadsheets and pandas put a bare time of day on the first day of their calendars.
+_NO_DAY = "(?:(?:1899-12-3.|1900-01-01)[ T])?"
+_CLOCK = re.compile(rf"{_NO_DAY}\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([AP]M)?{ZONE}", re.I)
 _COMPACT = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6}|\d{9})?")
 _RANKED = [*NAMES["time"], *NAMES["date"]]
+_PARTS = {"year": "0", "month": "1", "day": "1", "hour": "0", "minute": "0", "second": "0"}
 _DAYS = ("date", "serial", "yyyymmdd")
 _SPREADSHEET_1970 = 25_569
 
@@ -33,23 +36,27 @@ class Timing(NamedTuple):
 
 def find_timing(table: Table, reading: Reading, given: list[int]) -> Timing | None:
     """How to tell the time of each row, from the `given` columns or else the likeliest."""
-    ranks = {column: _rank(name) for column, name in enumerate(table.names)}
-    named = given or sorted((c for c, r in ranks.items() if r is not None), key=ranks.__getitem__)
+    ranks = {c: rank for c, name in enumerate(table.names) if (rank := _rank(name)) is not None}
+    named = given or sorted(ranks, key=ranks.__getitem__)
     forms = {column: _form(table, column, reading, named=True) for column in named}
-    if not given and not {"stamp", "epoch", *_DAYS} & set(forms.values()):
-        others = [column for column in ranks if column not in forms]
+    if len(given) == 2 and forms[given[0]] in (None, "steps"):
+        forms[given[0]] = "hhmmss"
+    if not {"stamp", "epoch", *_DAYS} & set(forms.values()) and not (
+        given and "steps" in forms.values()
+    ):
+        others = [column for column in range(len(table.names)) if column not in forms]
         forms |= {column: _form(table, column, reading, named=False) for column in others}
 
     def first(*wanted: str) -> int | None:
         return next((column for column, form in forms.items() if form in wanted), None)
 
     whole, date, clock = first("stamp", "epoch"), first(*_DAYS), first("clock", "hhmmss")
-    if whole is None and date is not None and clock is None:
-        clock = (
-            date + 1
-            if date + 1 in ranks and _form(table, date + 1, reading, False) == "clock"
-            else None
-        )
+    parts = {plain(name): column for column, name in enumerate(table.names)}
+    if whole is None and date is None and "year" in parts:
+        return _from_parts(table, parts, reading)
+    if whole is None and date is not None and clock is None and not given:
+        beside = range(len(table.names))[date + 1 : date + 2]
+        clock = next((c for c in beside if _form(table, c, reading, False) == "clock"), None)
     column = whole if whole is not None else date if date is not None else first("steps")
     if column is None:
         for column in (c for c in named if len(table.names[c]) > 1):
@@ -65,6 +72,16 @@ def find_timing(table: Table, reading: Reading, given: list[int]) -> Timing | No
         timing = _two_columns(table, column, clock, forms, reading)
     table.notes.append(f"time from {' and '.join(repr(table.names[c]) for c in timing.columns)}")
     return timing
+
+
+def _from_parts(table: Table, parts: dict[str, int], reading: Reading) -> Timing:
+    columns = tuple(parts[part] for part in _PARTS if part in parts)
+    fields = (
+        f"{number_sql(table, parts[part], reading.decimal)}::INTEGER" if part in parts else start
+        for part, start in _PARTS.items()
+    )
+    table.notes.append(f"time from {listed([repr(table.names[c]) for c in columns])}")
+    return Timing(columns, "naive", f"TRY(epoch_us(make_timestamp({', '.join(fields)})))")
 
 
 def _rank(name: str) -> int | None:
@@ -101,13 +118,15 @@ def _form(table: Table, column: int, reading: Reading, named: bool) -> str | Non
     if "dat" in name and values.min() > 1.6e7 and size < 2.2e7:
         return "yyyymmdd"
     minutes = values * 1440
-    on_minutes = np.allclose(minutes, minutes.round(), 0, 0.02) and (values % 1).any()
+    on_minutes = np.allclose(minutes, minutes.round(), rtol=0, atol=0.02) and (values % 1).any()
     if values.min() > 5_000 and size < 80_000 and ("dat" in name or on_minutes):
         return "serial"
     if "dat" in name and size > 3000:
         return None
-    beside_date = any(plain(other) in NAMES["date"] for other in table.names)
-    return "hhmmss" if beside_date and name not in NAMES["date"] and size <= 240_000 else "steps"
+    if not any(plain(other) in NAMES["date"] for other in table.names if plain(other) != name):
+        return "steps"
+    # Beside a date, a column called T or TS is a stock.
+    return "hhmmss" if name in NAMES["time"] and len(name) > 2 and size <= 240_000 else None
 
 
 def _cell_form(cell: str) -> str | None:
@@ -177,7 +196,8 @@ def _two_columns(
     table: Table, date: int, clock: int, forms: dict[int, str | None], reading: Reading
 ) -> Timing:
     day = _one_column(table, date, forms[date], reading)
-    text, cells = f"trim(c{clock}::VARCHAR)", table.sample[clock]
+    text = f"regexp_replace(trim(c{clock}::VARCHAR), '^{_NO_DAY}', '')"
+    cells = table.sample[clock]
     if forms.get(clock) == "hhmmss":
         number, values = number_sql(table, clock, reading.decimal), sampled(table, clock)
         if 0 < np.nanmax(values) < 1:
@@ -200,5 +220,5 @@ def _two_columns(
     joined = (
         f"strftime(make_timestamp({day.stamp} // {WHOLE_DAY} * {WHOLE_DAY}), '%Y-%m-%d ') || {text}"
     )
-    examples = [f"2000-01-01 {cell}" for cell in cells]
+    examples = [f"2000-01-01 {re.sub(_NO_DAY, '', cell)}" for cell in cells]
     return Timing((date, clock), *text_sql(table, joined, examples, reading))

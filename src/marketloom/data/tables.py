@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from marketloom.core.errors import DataError
 from marketloom.core.threads import thread_count
 from marketloom.data.frames import arrow_table, sheet_table
 from marketloom.data.header import split_header
+from marketloom.data.numbers import shown_mark
 from marketloom.data.reading import Reading
 from marketloom.data.sources import Source
 
@@ -52,6 +53,11 @@ class Table:
     ragged: bool = False
     zones: dict[int, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        """`point` or `comma`, if any of the first cells settles it."""
+        return shown_mark(cell for cells in self.sample for cell in cells[:100])
 
     def error(self, problem: str) -> DataError:
         """An error that names this table's source."""
@@ -157,15 +163,9 @@ def _delimited(
         f"{path}, header=false, null_padding=true, quote='\"', escape='\"', comment='', "
         f"encoding='{encoding}', compression='{packed}', parallel={size > _PARALLEL_BYTES}"
     )
-    sniff = (
-        "SELECT Delimiter, SkipRows, len(Columns) FROM "
-        f"sniff_csv({options}, all_varchar=true, sample_size={_SAMPLE_ROWS}, strict_mode="
-    )
-    # Only the strict sniffer sees past quotes, and only the lenient one past mixed line ends.
-    try:
-        separator, skip, width = cursor.execute(sniff + "true)").fetchall()[0]
-    except duckdb.InvalidInputException:
-        separator, skip, width = cursor.execute(sniff + "false)").fetchall()[0]
+    separator, skip, width = _sniff(cursor, options)
+    if width == 1:
+        separator, skip, width = _sniff(cursor, options + ", delim=' '")
     columns = ", ".join(f"c{i}: 'VARCHAR'" for i in range(width + 1))
     relation = (
         f"read_csv({options}, strict_mode=false, auto_detect=false, hive_partitioning=false, "
@@ -176,6 +176,18 @@ def _delimited(
     row_bytes = sum(sum(map(len, cells)) / len(cells) + 1 for cells in table.sample)
     table.rows = int(size / row_bytes)
     return table
+
+
+def _sniff(cursor: duckdb.DuckDBPyConnection, options: str) -> tuple[str, int, int]:
+    query = (
+        "SELECT Delimiter, SkipRows, len(Columns) FROM "
+        f"sniff_csv({options}, all_varchar=true, sample_size={_SAMPLE_ROWS}, strict_mode="
+    )
+    # Only the strict sniffer sees past quotes, and only the lenient one past mixed line ends.
+    try:
+        return cursor.execute(query + "true)").fetchall()[0]
+    except duckdb.InvalidInputException:
+        return cursor.execute(query + "false)").fetchall()[0]
 
 
 def _text(source: Source, cursor: duckdb.DuckDBPyConnection, relation: str, width: int) -> Table:

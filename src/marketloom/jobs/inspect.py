@@ -25,7 +25,7 @@ def _describe(series: Series, reading: Reading) -> dict[str, Any]:
     notes, summary = series.notes, None
     if series.intraday:
         try:
-            days = trading_days(series, reading, need_volume=False)
+            days = trading_days(series, reading)
         except DataError as error:
             notes = (*notes, f"no trading days: {error}")
         else:
