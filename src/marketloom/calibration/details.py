@@ -82,6 +82,7 @@ def _of_days(paths: Paths) -> Rows:
         busy = _relative(np.sqrt(volume))
         rows |= {
             "volume": _level(volume),
+            "volume variation": _level((busy - 1) ** 2) / 2,
             "volume roughness": _level(np.abs(busy - _earlier(busy, 1))),
             "idle bars": (volume == 0) * 1.0,
             "volume with moves": (busy - 1) * (_relative(np.abs(moves)) - 1),

@@ -7,7 +7,7 @@ import numpy as np
 
 from marketloom.calibration.evolution import evolve
 from marketloom.calibration.grid import FEWEST_DAYS, Grid, grid_axes, scan
-from marketloom.calibration.polish import polish
+from marketloom.calibration.polish import polish, whole_best
 from marketloom.calibration.space import Space, Values
 from marketloom.calibration.split import LEVEL, resampled_weights
 from marketloom.calibration.trials import Trials
@@ -70,7 +70,8 @@ def estimate(
         surrogate = polish(trials, *evolve(trials, first, days["evolve"]), days["polish"])
         weights = resampled_weights(trials.real, _RESAMPLES, trials.random)
         resampled = surrogate.resampled(weights, trials.random)
-        point, gain = _no_worse(trials, surrogate.best(), first, days["check"] // 2)
+        best = whole_best(surrogate, trials.space)
+        point, gain = _no_worse(trials, best, first, days["check"] // 2)
     low, high = np.quantile(resampled, _TAILS, axis=0)
     bounds = np.array([np.minimum(low, point), np.maximum(high, point)])
     return Estimate(trials.space, point, bounds, gain)

@@ -7,6 +7,7 @@ to be nearly quadratic, and lying along any valley. Days still inside the region
 
 import numpy as np
 
+from marketloom.calibration.space import Space
 from marketloom.calibration.surrogate import Region, Surrogate, term_count
 from marketloom.calibration.trials import Trials
 
@@ -36,6 +37,20 @@ def polish(trials: Trials, centre: np.ndarray, covariance: np.ndarray, budget: i
         surrogate = Surrogate(trials.objective, region, points[near], features[near])
         region = _next_region(trials, surrogate)
     return surrogate
+
+
+def whole_best(surrogate: Surrogate, space: Space) -> np.ndarray:
+    """The lowest point that can be simulated.
+
+    Whole numbers are rounded in turn, coarsest first, and the other parameters make up for each:
+    one agent in fifty can move volume by more than it varies from day to day.
+    """
+    point, fixed = surrogate.best(), {}
+    steps = space.steps(point)
+    for index in np.argsort(-steps)[: np.count_nonzero(steps)]:
+        fixed[int(index)] = space.snapped(point[None])[0, index]
+        point = surrogate.best(fixed)
+    return point
 
 
 def _next_region(trials: Trials, surrogate: Surrogate) -> Region:

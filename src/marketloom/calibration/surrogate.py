@@ -11,6 +11,7 @@ the first term, so its estimate from the residuals is taken off. Resampling real
 c, and resampling the residuals (a wild bootstrap) only A, so neither needs new simulation.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,9 @@ from marketloom.calibration.objectives import Objective
 
 _FULL_QUADRATIC_UP_TO = 6
 _ROWS_AT_ONCE = 64
+_CLEAR_SLOPE = 3.0
+_NOISY_COMPONENT = 0.2
+_MOST_OVERFIT = 2.0
 
 
 class Region(NamedTuple):
@@ -46,7 +50,7 @@ class Surrogate:
         self, objective: Objective, region: Region, points: np.ndarray, features: np.ndarray
     ) -> None:
         self.region = region
-        self._pairs = _pairs(points.shape[1])
+        self._pairs, self._linear = _pairs(points.shape[1]), slice(1, 1 + points.shape[1])
         padded = np.c_[np.ones(len(points)), region.local(points)]
         self._basis = padded[:, self._pairs[0]] * padded[:, self._pairs[1]]
         self._solve = np.linalg.pinv(self._basis, rcond=1e-3)
@@ -55,38 +59,61 @@ class Surrogate:
         self._residual = np.eye(len(points)) - self._basis @ self._solve
         self._free = self._residual.diagonal().clip(min=0.05)
         noise = (self._residual @ self._between * self._residual).sum(axis=1) / self._free
-        self._noise = self._solve * noise @ self._solve.T
+        self._noise = self._solve * noise.clip(min=0) @ self._solve.T
 
-    def best(self) -> np.ndarray:
-        """The point of the region with the lowest score."""
+    def best(self, fixed: Mapping[int, float] | None = None) -> np.ndarray:
+        """The point of the region with the lowest score, with some coordinates `fixed`."""
         square = self._solve @ self._between @ self._solve.T - self._noise
         linear = self._solve @ self._real.mean(axis=1)
-        return self._lowest(square, linear, np.zeros(len(self.region.centre)))
+        return self._lowest(square, linear, np.zeros(len(self.region.centre)), fixed or {})
 
     def resampled(self, weights: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """`best` again for each row of weights of the real paths, with new simulation noise."""
+        # The scaling was fitted to the real days, so they vary less under it than new days would.
+        simulated, real = (matrix.diagonal() for matrix in self._one_day_covariances())
+        widening = np.sqrt(np.mean(simulated / real).clip(1, _MOST_OVERFIT))
+        weights = weights.mean() + widening * (weights - weights.mean())
         start, found = self.region.local(self.best()), []
         for row in weights:
             signs = random.choice([-1, 1], len(self._free)) / np.sqrt(self._free)
             flipped = self._solve * signs
             solve = self._solve + flipped - flipped @ self._basis @ self._solve
             square = solve @ self._between @ solve.T - 2 * self._noise
-            found.append(self._lowest(square, solve @ (self._real @ row), start))
-        return np.array(found)
+            found.append(self._lowest(square, solve @ (self._real @ row), start, {}))
+        # Along a flat direction the bootstrap clings to whatever slope luck drew.
+        flat = self._flat_directions()
+        return (found + random.uniform(-1, 1, (len(found), len(flat))) @ flat).clip(0, 1)
 
     def one_day_covariance(self) -> np.ndarray:
-        """Of the estimate that one day would give, in local coordinates: the sandwich formula."""
-        slopes = self._solve[1 : 1 + len(self.region.centre)]
+        """Of the estimate that one day would give, in local coordinates."""
+        return np.mean(self._one_day_covariances(), axis=0)
+
+    def _one_day_covariances(self) -> list[np.ndarray]:
+        """The sandwich formula, for a simulated day and for a real one."""
+        slopes = self._solve[self._linear]
         curvature = slopes @ self._between @ slopes.T
         simulated = slopes @ self._between @ self._residual * np.sqrt(self._days)
         real = slopes @ (self._real - self._real.mean(axis=1, keepdims=True))
-        variance = sum(pull @ pull.T / pull.shape[1] for pull in (simulated, real)) / 2
         # The ridge makes a direction with no effect at all come out as wide, not as undefined.
-        ridge = np.eye(len(slopes)) * (1e-9 * curvature.trace() or 1e-9)
+        ridge = _ridge(curvature)
         inverse = np.linalg.inv(curvature + ridge)
-        return inverse @ (variance + 100 * ridge @ ridge) @ inverse
+        variances = (pull @ pull.T / pull.shape[1] for pull in (simulated, real))
+        return [inverse @ (variance + 100 * ridge @ ridge) @ inverse for variance in variances]
 
-    def _lowest(self, square: np.ndarray, linear: np.ndarray, start: np.ndarray) -> np.ndarray:
+    def _flat_directions(self) -> np.ndarray:
+        """Unit vectors along which the days change no more than noise would make them seem to."""
+        from scipy.linalg import eigh
+
+        slopes, noise = self._solve[self._linear], self._noise[self._linear, self._linear]
+        curvature = slopes @ self._between @ slopes.T
+        ratios, directions = eigh(curvature, noise + _ridge(curvature))
+        flat = (self.region.axes @ directions[:, ratios < _CLEAR_SLOPE]).T
+        flat /= np.linalg.norm(flat, axis=1, keepdims=True)
+        return np.where(np.abs(flat) > _NOISY_COMPONENT, flat, 0)
+
+    def _lowest(
+        self, square: np.ndarray, linear: np.ndarray, start: np.ndarray, fixed: Mapping[int, float]
+    ) -> np.ndarray:
         from scipy.optimize import minimize
 
         (first, second), (centre, axes) = self._pairs, self.region
@@ -101,12 +128,19 @@ class Surrogate:
             return basis @ (pull / 2 - linear / unit), slope[1:]
 
         sides, room = np.r_[axes, -axes], np.r_[centre, 1 - centre]
-        in_cube = {"type": "ineq", "fun": lambda z: room + sides @ z, "jac": lambda _: sides}
+        rules = [{"type": "ineq", "fun": lambda z: room + sides @ z, "jac": lambda _: sides}]
+        if fixed:
+            held, gaps = axes[list(fixed)], centre[list(fixed)] - list(fixed.values())
+            rules.append({"type": "eq", "fun": lambda z: gaps + held @ z, "jac": lambda _: held})
         bounds = [(-1, 1)] * len(start)
         found = minimize(
-            score, start, jac=True, method="SLSQP", bounds=bounds, constraints=in_cube, tol=1e-8
+            score, start, jac=True, method="SLSQP", bounds=bounds, constraints=rules, tol=1e-8
         )
         return self.region.points(found.x)
+
+
+def _ridge(matrix: np.ndarray) -> np.ndarray:
+    return np.eye(len(matrix)) * (1e-9 * matrix.trace() or 1e-9)
 
 
 def _pairs(width: int) -> tuple[np.ndarray, np.ndarray]:

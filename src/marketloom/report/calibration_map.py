@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MARKERS = {
-    "parameters": {"label": "estimate", "marker": "o", "color": ALERT, "markerfacecolor": "none"},
-    "truth": {"label": "truth", "marker": "+", "color": REAL},
+    "parameters": {"marker": "o", "color": ALERT, "markerfacecolor": "none"},
+    "truth": {"marker": "+", "color": REAL},
 }
 
 
@@ -40,7 +40,8 @@ def score_map(result: Mapping[str, Any]) -> list[Chart]:
             ]
             axes.plot(*[*places, 0][:2], linestyle="", markersize=11, mew=2, **_MARKERS[key])
 
-    caption = "Lower is better; the best cell is zero."
+    caption = "Lower is better, and the lowest is zero. The ring marks the estimate"
+    caption += " and the cross the truth." if "truth" in result else "."
     if np.isnan(scores).any():
         caption += " The model failed in the blank cells."
     if len(result["parameters"]) > len(names):

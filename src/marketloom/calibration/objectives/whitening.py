@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_SMALLEST_SPREAD = 0.004
+_SMALLEST_SPREAD = 0.001
 
 
 class Whitening:

@@ -1,0 +1,185 @@
+"""Bring the many shape settings of a market like `equity` close to real days, before any search.
+
+A search cannot afford twenty dimensions, but the mean stylised facts are nearly linear in them.
+Pairs of days on the same randomness, with every setting nudged one way in the first and the
+other way in the second, give all the slopes from one regression. Gauss-Newton steps then close
+the gap to the real facts. Each setting is held toward its starting value by a prior, so one that
+the data says nothing about stays put.
+"""
+
+import math
+from collections.abc import Collection
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from marketloom.core.cluster import Workers
+from marketloom.core.days import TradingDays, built_like
+from marketloom.core.paths import Paths
+from marketloom.core.progress import progress
+from marketloom.market import Market
+from marketloom.market.curves import intraday_curves
+from marketloom.market.estimates import MAX_ORDERS_PER_MINUTE
+from marketloom.realism import DAY_FACTS, day_facts, fact_matrix, on_ticks
+from marketloom.realism.symbols import on_one_scale
+
+
+class Knob(NamedTuple):
+    """`doubt` is the prior's standard deviation, in logs if `low` is positive."""
+
+    low: float
+    high: float
+    doubt: float
+
+    def moved(self, value: float, doubts: float) -> float:
+        shift = doubts * self.doubt
+        moved = value * math.exp(shift) if self.low > 0 else value + shift
+        return min(max(moved, self.low), self.high)
+
+    def between(self, start: float, end: float) -> float:
+        if self.low > 0:
+            start, end = (math.log(max(value, self.low)) for value in (start, end))
+        return (end - start) / self.doubt
+
+
+KNOBS = {
+    "fundamental.volatility_bp": Knob(0.1, 5000, 0.5),
+    "orders.size": Knob(1e-12, 1e12, 0.5),
+    "orders.dispersion": Knob(0.1, 1.6, 0.25),
+    "fundamental.shock_bp": Knob(0.01, 2000, 0.4),
+    "fundamental.overreaction": Knob(-0.5, 0.8, 0.12),
+    "fundamental.overreaction_seconds": Knob(20, 1200, 0.5),
+    "fundamental.excited_pace": Knob(0, 0.8, 0.1),
+    "fundamental.excited_variance": Knob(0, 0.6, 0.08),
+    "fundamental.leverage": Knob(-1, 1, 0.2),
+    "activity.slow_waves": Knob(0.02, 1.2, 0.3),
+    "activity.fast_waves": Knob(0.02, 1.2, 0.3),
+    "activity.fast_seconds": Knob(20, 1200, 0.4),
+    "activity.flurries": Knob(0.02, 2.5, 0.25),
+    "activity.flurry_share": Knob(0.02, 1, 0.3),
+    "activity.flurry_seconds": Knob(2, 120, 0.5),
+    "activity.shared_clock": Knob(0, 2.5, 0.25),
+    "activity.volatility_waves": Knob(0.01, 0.8, 0.4),
+    "dealer.spread_bp": Knob(0.01, 1000, 0.7),
+    "dealer.size": Knob(0.02, 200, 0.6),
+    "institution.informed": Knob(0, 1, 0.15),
+    "institution.patience": Knob(0, 1, 0.2),
+    "institution.orders_per_minute": Knob(0.5, MAX_ORDERS_PER_MINUTE, 0.5),
+}
+_LEVELS = {"volatility": "activity.day_volatility", "volume": "activity.day_volume"}
+
+# Each round's days at the current settings, and its pairs of days for new slopes.
+_ROUNDS = ((64, 160), (96, 0), (192, 240), (256, 0), (448, 0))
+_DAYS_IN_A_TASK = 16
+_NUDGE = 0.7
+_LONGEST_STEP = 2.5
+# No model matches a fact more closely than this share of its spread across days.
+_MODEL_ERROR = 0.12
+# The preset's spreads across days count as this many real days.
+_PRIOR_DAYS = 8
+
+
+def refine(
+    market: Market, days: TradingDays, *, seed: int, pool: Workers, keep: Collection[str] = ()
+) -> Market:
+    """`market` with its shape settings, other than those to `keep`, matched to the days."""
+    real = on_one_scale({"real": on_ticks(days.paths, days.tick)})["real"]
+    facts = day_facts(real)
+    names = [name for name in KNOBS if name not in keep]
+    observed, start = fact_matrix(facts, DAY_FACTS), market
+    rng, first_day, slopes = np.random.default_rng(seed), 0, np.empty(0)
+    with progress("Matching the facts", sum(n + 2 * pairs for n, pairs in _ROUNDS)) as advance:
+        for count, pairs in _ROUNDS:
+            tasks = range(first_day, first_day + count, _DAYS_IN_A_TASK)
+            sessions = Paths.concatenate(list(pool.map(partial(_days, market, days, seed), tasks)))
+            simulated = _matrix(sessions, real)
+            advance(count)
+            if pairs:
+                nudges = _NUDGE * rng.choice([-1.0, 1.0], (pairs, len(names)))
+                nudges *= np.minimum(1, 0.3 / np.array([KNOBS[name].doubt for name in names]))
+                pair = partial(_pair, market, names, real[:1], seed)
+                moves, changes = zip(*pool.map(pair, enumerate(nudges, first_day)), strict=True)
+                slopes = np.linalg.lstsq(np.array(moves), np.array(changes))[0].T
+                advance(2 * pairs)
+            first_day += max(count, pairs)
+            step = _step(observed, simulated, slopes, _between(start, market, names))
+            changes = _moved(market, names, step) | _curves(market, days.session, sessions)
+            changes |= _day_spreads(start, market, list(facts), observed, simulated)
+            market = market.changed({name: v for name, v in changes.items() if name not in keep})
+    return market
+
+
+def _matrix(days: Paths, real: Paths) -> np.ndarray:
+    return fact_matrix(day_facts(built_like(days, real)), DAY_FACTS)
+
+
+def _days(market: Market, real: TradingDays, seed: int, first: int) -> Paths:
+    return built_like(market.sample(_DAYS_IN_A_TASK, seed=seed, start=first), real.session)
+
+
+def _pair(
+    market: Market, names: list[str], real: Paths, seed: int, task: tuple[int, np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    day, nudge = task
+    low, high = (market.changed(_moved(market, names, sign * nudge)) for sign in (-1, 1))
+    both = Paths.concatenate([side.sample(1, seed=seed, start=day) for side in (low, high)])
+    return _between(low, high, names), np.diff(_matrix(both, real), axis=0)[0]
+
+
+def _moved(market: Market, names: list[str], doubts: np.ndarray) -> dict[str, Any]:
+    moves = zip(names, doubts.tolist(), strict=True)
+    return {name: KNOBS[name].moved(market.settings.get(name), move) for name, move in moves}
+
+
+def _between(start: Market, end: Market, names: list[str]) -> np.ndarray:
+    return np.array([KNOBS[n].between(start.settings.get(n), end.settings.get(n)) for n in names])
+
+
+def _step(
+    observed: np.ndarray, simulated: np.ndarray, slopes: np.ndarray, travelled: np.ndarray
+) -> np.ndarray:
+    """The move, in doubts, that best trades the gap in the facts against the prior."""
+    variance = np.maximum(simulated.var(axis=0), observed.var(axis=0)) + 1e-4
+    error = np.sqrt(variance * (1 / len(observed) + _MODEL_ERROR**2))
+    gap = (observed.mean(axis=0) - simulated.mean(axis=0)) / error
+    # A fact that the model cannot reach must not drag the others with it.
+    weight = np.ones(len(gap))
+    for _ in range(5):
+        design = np.r_[slopes * (weight / error)[:, None], np.eye(len(travelled))]
+        step = np.linalg.lstsq(design, np.r_[gap * weight, -travelled])[0]
+        weight = (1 + (gap - slopes @ step / error) ** 2 / 9) ** -0.5
+    return step * min(1.0, _LONGEST_STEP / np.abs(step).max())
+
+
+def _curves(market: Market, real: Paths, simulated: Paths) -> dict[str, Any]:
+    """Scale each intraday curve by what its output lacks."""
+    wanted, found = intraday_curves(real), intraday_curves(simulated)
+    curves = {}
+    for name in wanted:
+        curve = np.array(market.settings.get(name)) * (wanted[name] / found[name]) ** 0.8
+        curves[name] = (curve / curve.mean()).clip(0.01, 100).round(3).tolist()
+    return curves
+
+
+def _day_spreads(
+    start: Market, market: Market, facts: list[str], observed: np.ndarray, simulated: np.ndarray
+) -> dict[str, Any]:
+    """Give the day factors whatever variance across days the rest of the model leaves over."""
+    levels = [fact for fact in _LEVELS if fact in facts]
+    if len(observed) < 2:
+        return {}
+
+    def day_factors(market: Market) -> np.ndarray:
+        spreads = np.array([market.settings.get(_LEVELS[fact]) for fact in levels])
+        correlation = market.settings.get("activity.day_correlation")
+        return np.outer(spreads, spreads) * np.where(np.eye(len(levels)), 1, correlation)
+
+    real, own = (np.cov(m[:, [facts.index(f) for f in levels]].T) for m in (observed, simulated))
+    trust = (len(observed) - 1) / (len(observed) - 1 + _PRIOR_DAYS)
+    wanted = trust * (day_factors(market) + real - own) + (1 - trust) * day_factors(start)
+    spreads = np.sqrt(np.diag(wanted).clip(1e-4, 1))
+    changes = {_LEVELS[fact]: float(spread) for fact, spread in zip(levels, spreads, strict=True)}
+    if len(levels) == 2:
+        changes["activity.day_correlation"] = float(np.clip(wanted[0, 1] / spreads.prod(), -1, 1))
+    return changes

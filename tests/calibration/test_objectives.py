@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+
+from marketloom.calibration import OBJECTIVES, make_objective, objective_class
+from marketloom.calibration.details import Details
+from marketloom.calibration.surrogate import Region, Surrogate
+from marketloom.core.days import returns, volumes
+from marketloom.core.errors import SettingError
+from marketloom.jobs.demo import simulated_days
+from marketloom.signature import score
+from tests.calibration.toy import Walk
+
+WITHOUT_GAN = [name for name in OBJECTIVES if not objective_class(name).needs_gan]
+
+
+def test_the_signature_objective_is_the_library_score_of_its_features():
+    real, simulated = Walk().sample(9, seed=0), Walk(3.0).sample(7, seed=1)
+    objective = make_objective("signature", real)
+    expected = score(objective.features(simulated), objective.real)
+    assert objective.scores(simulated).mean() == pytest.approx(expected, rel=1e-3)
+
+
+def test_the_score_slopes_toward_the_truth_from_far_away():
+    objective = make_objective("signature", Walk().sample(48, seed=0))
+    sizes = 2.0 * np.array([1e-4, 1e-2, 0.3, 0.8, 1, 1.25, 3, 1e2, 1e4])
+    scores = [objective.scores(Walk(size).sample(32, seed=1)).mean() for size in sizes]
+    assert np.sign(np.diff(scores)).tolist() == [-1] * 4 + [1] * 4
+
+
+@pytest.mark.parametrize("name", WITHOUT_GAN)
+def test_a_score_from_two_paths_is_unbiased(name):
+    objective = make_objective(name, Walk().sample(48, seed=0))
+    paths = Walk(2.2).sample(400, seed=1)
+    pairs = [objective.scores(paths[i : i + 2]).mean() for i in range(0, 400, 2)]
+    assert np.mean(pairs) == pytest.approx(
+        objective.scores(paths).mean(), abs=3 * np.std(pairs) / 200**0.5
+    )
+
+
+def test_details_average_to_the_statistics_of_the_whole_day():
+    days = simulated_days({}, 4, seed=0).paths.points(slice(0, 355))
+    details = {name: rows.mean(axis=1) for name, rows in Details.of(days)(days).items()}
+    assert list(details)[:2] == ["volatility", "volume"]
+    assert np.exp(details["volume"]) == pytest.approx(volumes(days).mean(axis=1))
+    assert np.exp(2 * details["volatility"]) == pytest.approx((returns(days) ** 2).mean(axis=1))
+    assert details["unchanged bars"] == pytest.approx((returns(days) == 0).mean(axis=1))
+
+
+def test_the_surrogate_solves_a_linear_model_as_least_squares_does():
+    random = np.random.default_rng(0)
+    slopes, truth = random.normal(size=(2, 5)) * 10, np.array([0.45, 0.6])
+
+    class Linear(objective_class("moments")):
+        def __init__(self):
+            self.real = truth @ slopes + random.normal(size=(50, 5))
+
+    objective, points = Linear(), random.uniform(0.2, 0.8, (300, 2))
+    features = (points @ slopes)[:, None] + random.normal(size=(300, 8, 5))
+    surrogate = Surrogate(objective, Region(np.full(2, 0.5), 0.3 * np.eye(2)), points, features)
+
+    covariance = np.linalg.inv(slopes @ slopes.T)
+    error = np.sqrt(covariance.diagonal() / 50)
+    exact = covariance @ slopes @ objective.real.mean(axis=0)
+    assert (np.abs(surrogate.best() - exact) < error).all()
+    weights = random.multinomial(50, np.full(50, 0.02), 300) / 50
+    assert surrogate.resampled(weights, random).std(axis=0) == pytest.approx(error, rel=0.25)
+    assert 0.3**2 * surrogate.one_day_covariance().diagonal() == pytest.approx(
+        covariance.diagonal(), rel=0.25
+    )
+
+
+def test_an_unknown_objective_or_a_needless_gan_is_refused():
+    real = Walk().sample(8, seed=0)
+    with pytest.raises(SettingError, match="objective must be one of signature, "):
+        make_objective("signatures", real)
+    with pytest.raises(SettingError, match="uses no GAN"):
+        make_objective("moments", real, gan="folder")
