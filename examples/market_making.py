@@ -11,7 +11,7 @@ class Maker(Strategy):
     interval = 10
 
     def __init__(
-        self, size: float = 100, half_spread_bp: float = 6.0, lean_bp: float = 1.0, limit: int = 5
+        self, size: float = 100, half_spread_bp: float = 1.5, lean_bp: float = 0.5, limit: int = 5
     ) -> None:
         """`lean_bp` shifts both quotes for each `size` held; `limit` is the most sizes held."""
         self.size, self.half_spread_bp, self.lean_bp = size, half_spread_bp, lean_bp

@@ -14,7 +14,7 @@ from stable_baselines3.common.env_util import make_vec_env
 ENVIRONMENT = "marketloom.gym:marketloom/Execution-v0"
 # Paired rewards leave out the price's luck, which is many times what there is to gain.
 SETTINGS = {"market": "equity", "start": "10:00", "end": "10:30", "paired": True}
-STEPS, TEST_DAYS = 100_000, 300
+STEPS, TEST_DAYS = 150_000, 500
 
 
 def costs(policy) -> np.ndarray:
@@ -32,7 +32,8 @@ def costs(policy) -> np.ndarray:
 if __name__ == "__main__":
     torch.set_num_threads(1)
     envs = make_vec_env(lambda: gymnasium.make(ENVIRONMENT, **SETTINGS), n_envs=16, seed=0)
-    model = PPO("MlpPolicy", envs, n_steps=120, batch_size=240, gamma=1.0, seed=0)
+    settings = {"n_steps": 120, "batch_size": 240, "gamma": 1.0, "gae_lambda": 0.9, "seed": 0}
+    model = PPO("MlpPolicy", envs, policy_kwargs={"log_std_init": -1}, **settings)
     model.learn(STEPS)
 
     twap = costs(lambda observation: np.zeros(2))

@@ -1,13 +1,22 @@
 from marketloom import Market, Strategy
 from marketloom.execution import trade_day
+from marketloom.market import MarketSettings
 
+PLAIN = {
+    "fundamental": {"volatility_bp": 120.0},
+    "orders": {"size": 500.0, "dispersion": 1.0},
+    "latent": {"count": 60},
+    "institution": {"count": 6},
+    "dealer": {"count": 3},
+}
 SHORT = {"exchange.close": "10:30"}
 FEES = {"exchange.maker_fee_bp": -0.2, "exchange.taker_fee_bp": 0.3}
 WHEN = {"start": "09:50", "end": "10:10"}
 
 
-def short(preset="equity", **changes):
-    return Market(preset).changed(SHORT | FEES | changes)
+def short(preset=None):
+    """An hour of a preset or, without one, of a plain market of the equity preset's agents."""
+    return Market(preset or MarketSettings.parse(PLAIN)).changed(SHORT | FEES)
 
 
 def usual_size(market, orders):

@@ -82,6 +82,9 @@ def test_what_is_not_filled_is_charged():
     assert result["fill_rate"]["mean"] == result["peak_impact_bp"]["mean"] == 0
     assert result["shortfall_bp"]["low"] > 1
     assert "filled 0.0%" in repr(result)
+    costs = [backtest(short("paper"), "twap", size, n=4, **WHEN) for size in (10**4, 10**6, 10**8)]
+    small, large, huge = (cost["shortfall_bp"]["mean"] for cost in costs)
+    assert 100 * small < 10 * large < huge
 
 
 def test_a_set_shock_or_path_is_a_cost_and_not_luck():
@@ -182,8 +185,10 @@ def test_the_study_agrees_with_a_backtest(tmp_path):
     small, large = result["sizes"]
     same = backtest(short(), "twap", large["quantity"], n=30, **WHEN)
     assert large["peak_impact_bp"] == same["peak_impact_bp"]
+    larger = large["volume_share"] / small["volume_share"]
+    assert larger == pytest.approx(5, rel=0.1)
     growth = large["peak_impact_bp"]["mean"] / small["peak_impact_bp"]["mean"]
-    assert growth == pytest.approx(5 ** result["exponent"]["mean"], rel=0.02)
+    assert growth == pytest.approx(larger ** result["exponent"]["mean"])
     [fast] = result["participations"]
     assert fast["participation"] == pytest.approx(0.3, abs=0.1)
     assert "to the power" in (tmp_path / "out/report.html").read_text()

@@ -11,11 +11,14 @@ def slow_prices(day, size):
     bids, asks = ([level for level in side if level[1]] for side in day.depth(500).tolist())
     last = day.trades["price"][-1] if len(day.trades) else day.market.settings.scales.price
     mid = (bids[0][0] + asks[0][0]) / 2 if bids and asks else last
-    levels = asks if size > 0 else bids
-    if not (size and levels):
+    own, other = (asks, bids) if size > 0 else (bids, asks)
+    if not (size and (own or other)):
         return mid, mid
-    prices = np.repeat(*np.transpose(levels).clip(max=[[2**31], [abs(size)]]))[: abs(size)]
-    return mid, np.r_[prices, np.full(abs(size) - len(prices), prices[-1])].mean()
+    prices, shares = np.transpose(own or other)
+    behind = np.repeat(np.abs(prices - prices[0]), shares)
+    ticks_a_share, lacking = (behind[-1] + 1) / len(behind), max(abs(size) - len(behind), 0)
+    behind = np.r_[behind, behind[-1] + 0.5 + (np.arange(lacking) + 0.5) * ticks_a_share]
+    return mid, max((own[0][0] if own else mid) + np.sign(size) * behind[: abs(size)].mean(), 0)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -24,7 +27,9 @@ def test_replayed_prices_equal_the_live_books(preset):
     replay = Replay(day)
     for number in range(2):
         day.open(number, seed=0)
-        times = np.r_[0, random.integers(day.close, size=60)]
+        times = np.r_[
+            0, np.geomspace(1e8, 1e11, 30).astype(int), random.integers(day.close, size=40)
+        ]
         sizes = random.choice([0, 1, -1, 700, -700, 40_000, -40_000], len(times))
         expected = np.empty((len(times), 2))
         for row in np.argsort(times):

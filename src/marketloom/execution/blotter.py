@@ -71,7 +71,7 @@ class Blotter:
 
     def __init__(self, day: Day, account: int, latency: int, deadline: int) -> None:
         self.day, self.account, self.latency, self.deadline = day, account, latency, deadline
-        self.exchange = day.market.settings.exchange
+        self.exchange: Any = day.market.settings.exchange
         self.fills: list[Fill] = []
         self.rejections: Counter[str] = Counter()
         self.live: dict[Order, int] = {}

@@ -18,7 +18,7 @@ from marketloom.execution.builtin import BUILT_IN, BuiltIn
 from marketloom.execution.history import History
 from marketloom.execution.session import Trader
 from marketloom.execution.strategy import Strategy, blame
-from marketloom.execution.window import Window, check_number, lots_of
+from marketloom.execution.window import Window, check_interval, check_number, lots_of
 from marketloom.market import Market
 from marketloom.market.world import SECOND
 
@@ -52,8 +52,7 @@ def traders_of(
         if isinstance(strategy, BuiltIn):
             strategy = strategy.executor(lots, window, history, delay)
         elif strategy.interval is not None:
-            seconds = (time / SECOND for time in (window.start, window.end, window.close))
-            Window.of_seconds(*seconds, interval=strategy.interval)
+            check_interval(strategy.interval, (window.end - window.start) / SECOND)
         traders.append(Trader(name, lots, strategy, round(delay * 1e6)))
     return traders
 
@@ -65,7 +64,7 @@ def _resolve(choice: Any) -> tuple[str, Any, dict[str, Any]]:
         source, *assignments = re.split(r",\s*(?=\w+\s*=)", choice)
         text, parameters = "".join(f",{a}" for a in assignments), dict(map(_parameter, assignments))
         choice = _class_named(source.strip())
-    own = {key: parameters.pop(key) for key in ("quantity", "latency_ms") if key in parameters}
+    own = {key: parameters.pop(key) for key in parameters.keys() & {"quantity", "latency_ms"}}
     kind = choice if isinstance(choice, type) else type(choice)
     name = next((key for key, built in BUILT_IN.items() if built is kind), kind.__name__)
     if issubclass(kind, BuiltIn):

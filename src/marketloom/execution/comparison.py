@@ -36,7 +36,7 @@ def compare_strategies(
         positions = outcome["held"] * exchange.lot
         low, high = np.quantile(positions, [0.05, 0.95], axis=0)
         strategies.append(
-            {"name": trader.name, "quantity": exchange.in_shares(trader.lots)}
+            {"name": trader.name, "quantity": exchange.in_shares(np.array(trader.lots))}
             | means
             | {
                 "risk_bp": own["raw_shortfall_bp"].std(ddof=1) if len(days) > 1 else None,
@@ -63,7 +63,7 @@ def compare_strategies(
 def describe_setup(market: Market, window: Window, days: range, seed: int) -> dict[str, Any]:
     """What was run, for a saved result."""
     exchange = market.settings.exchange
-    times = {"start": window.start, "end": window.end, "later": window.later}
+    times = {"start": window.start, "end": window.end, "later": window.later, "close": window.close}
     return {
         "symbol": exchange.symbol,
         "days": len(days),

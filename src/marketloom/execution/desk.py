@@ -204,10 +204,10 @@ def mid_of(day: Day) -> float:
     (bid, bids, *_), (ask, asks, *_) = sides.item(0), sides.item(1)
     if not (bids and asks):
         return _last_of(day)
-    return day.market.settings.exchange.in_currency((bid + ask) / 2)
+    return float(day.market.settings.exchange.in_currency((bid + ask) / 2))
 
 
 def _last_of(day: Day) -> float:
     settings, trades = day.market.settings, day.trades
-    ticks = int(trades["price"][-1]) if len(trades) else round(settings.scales.price)
-    return settings.exchange.in_currency(ticks)
+    ticks = trades["price"][-1] if len(trades) else np.rint(settings.scales.price)
+    return float(settings.exchange.in_currency(ticks))

@@ -23,7 +23,7 @@ class History:
         self._bar_seconds = int(min(60, market.settings.exchange.hours.seconds))
         self.order_lots = market.settings.scales.order_size
         changes = {
-            "scenario": ScenarioSettings().model_dump(),
+            "scenario": ScenarioSettings.parse({}).model_dump(),
             "exchange.bar_seconds": self._bar_seconds,
         }
         self._market = Market(market.settings.changed(changes))

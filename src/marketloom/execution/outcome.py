@@ -1,7 +1,8 @@
 """What one trader's day cost, and how it moved the price. Positive is a cost, to buy or to sell.
 
 Shortfall is what was paid, fees included, less the order's value at the arrival mid (Perold 1988).
-Whatever is left at the end is charged as one market order against the visible book.
+Whatever is left at the end is charged as one market order against the visible book, which is
+taken to go on at its mean density, so that leaving an order undone never flatters a strategy.
 
 The replay prices the same fills in the day without the trader: an order that took liquidity
 sweeps that day's book, and one that rested keeps its distance from that day's mid.

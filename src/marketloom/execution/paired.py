@@ -44,7 +44,7 @@ def run_paired(
 
 
 def _stacked(rows: Sequence[Outcome]) -> Outcome:
-    rejections = sum((row.pop("rejections") for row in rows), Counter())
+    rejections: Counter[str] = sum((row.pop("rejections") for row in rows), Counter())
     return {key: np.array([row[key] for row in rows]) for key in rows[0]} | {
         "rejections": rejections
     }

@@ -20,8 +20,9 @@ class Replay:
     def prices(self, times: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mid just before each time, and the mean price of a market order of each size.
 
-        Sizes are signed lots and prices ticks. What the book lacks is priced at its last level.
-        While a side is empty, the last trade stands in for the mid and for that side.
+        Sizes are signed lots and prices ticks. Past its last level a side goes on at its mean
+        density. While a side is empty the last trade stands in for the mid and for that side's
+        best price, and the other side for its shape.
         """
         book, order = self.day.world.book, np.argsort(times, kind="stable")
         changes, answers = book.changes[: book.tally["changes"][0]], np.empty((2, len(times)))
@@ -29,7 +30,7 @@ class Replay:
         _answer(
             changes, book.orders, self._ladders, self._lowest, last, order, times, sizes, answers
         )
-        return answers[0] + self._lowest, answers[1] + self._lowest
+        return answers[0] + self._lowest, np.maximum(answers[1] + self._lowest, 0)
 
 
 @entry()
@@ -64,20 +65,23 @@ def _answer(
         while asks and not ladders[1, ask]:
             ask += 1
         mid = (bid + ask) / 2 if bids and asks else float(last)
-        size = sizes[question]
-        answers[0, question] = answers[1, question] = mid
-        if size > 0 and asks:
-            answers[1, question] = _sweep(ladders[1], ask, 1, size, asks)
-        elif size < 0 and bids:
-            answers[1, question] = _sweep(ladders[0], bid, -1, -size, bids)
+        size, depth = sizes[question], 0.0
+        if size and asks and (size > 0 or not bids):
+            depth = _depth_swept(ladders[1], ask, 1, abs(size), asks)
+        elif size and bids:
+            depth = _depth_swept(ladders[0], bid, -1, abs(size), bids)
+        best = ask if size > 0 and asks else bid if size < 0 and bids else mid
+        answers[0, question], answers[1, question] = mid, best + np.sign(size) * depth
     for price in range(low, high + 1):
         ladders[0, price] = ladders[1, price] = 0
 
 
 @inner()
-def _sweep(ladder: np.ndarray, price: int, step: int, size: int, shown: int) -> float:
-    value, left = 0.0, size
-    while ladder[price] < min(left, shown):
-        value += ladder[price] * float(price)
-        left, shown, price = left - ladder[price], shown - ladder[price], price + step
-    return (value + left * float(price)) / size
+def _depth_swept(ladder: np.ndarray, best: int, step: int, size: int, shown: int) -> float:
+    """How many ticks behind the best price a market order fills, on average."""
+    total, taken, levels = 0.0, 0, 0
+    while taken < min(size, shown):
+        here = min(ladder[best + step * levels], size - taken)
+        total, taken, levels = total + here * float(levels), taken + here, levels + 1
+    beyond = float(size - taken)
+    return (total + beyond * (levels - 0.5 + 0.5 * beyond * levels / shown)) / size

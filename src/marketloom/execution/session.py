@@ -86,7 +86,8 @@ class _Guest:
         self._strategy = copy.deepcopy(trader.strategy)
         if self._strategy.interval is not None:
             window = replace(window, interval=round(self._strategy.interval * SECOND))
-        self._window, self._desk = window, None
+        self._window = window
+        self._desk: Desk | None = None
         self._timer = max(window.start - trader.latency, 0)
         self._alarms: list[int] = []
         self.blotter = Blotter(day, account, trader.latency, window.end - 1)

@@ -71,7 +71,7 @@ def study_impact(
         peaks.append(peak)
         points.append(
             {
-                "quantity": market.settings.exchange.in_shares(lots),
+                "quantity": market.settings.exchange.in_shares(np.array(lots)),
                 "volume_share": share,
                 "minutes": (own.end - own.start) / SECOND / 60,
                 "participation": daily["participation"].mean(),

@@ -65,7 +65,7 @@ class Window:
         given = interval is not None
         if interval is None:
             interval = min(max((end - start) / _USUAL_SLICES, 1), 30)
-        check_number("interval", interval, (end - start) / MAX_TIMER_WAKES, 86_400)
+        check_interval(interval, end - start)
         first, last, step, final = (round(time * SECOND) for time in (start, end, interval, close))
         return cls(first, last, step, final, given)
 
@@ -83,22 +83,24 @@ class Window:
         return min(2 * self.end - self.start, self.close)
 
 
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) or (isinstance(value, Real) and not isinstance(value, bool))
+
+
 def check_number(name: str, value: Any, low: float, high: float) -> float:
     """`value` as a float, refused by name unless it is a number in range."""
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, float | int | Real)
-        or not low <= value <= high
-    ):
+    if not (_is_number(value) and low <= value <= high):
         raise SettingError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}")
     return float(value)
 
 
+def check_interval(interval: Any, duration: float) -> None:
+    check_number("interval", interval, duration / MAX_TIMER_WAKES, 86_400)
+
+
 def whole_units(amount: Any, unit: float) -> int | None:
     """How many ticks or lots `amount` is, or None unless it is a whole number of them."""
-    if isinstance(amount, bool) or not isinstance(amount, float | int | Real):
-        return None
-    if not abs(amount) < 1e100:
+    if not (_is_number(amount) and abs(amount) < 1e100):
         return None
     units = float(amount) / unit
     if abs(units - round(units)) > 1e-6 + 1e-14 * abs(units):

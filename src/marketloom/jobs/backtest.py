@@ -1,8 +1,10 @@
 """Test trading strategies in a market that reacts to them."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from marketloom.execution import Choices, Window, check_days, compare_strategies, traders_of
 from marketloom.jobs.trading import delivered, open_market
@@ -10,6 +12,9 @@ from marketloom.market import Market
 from marketloom.report import Result
 from marketloom.report.backtest import backtest_page
 from marketloom.report.backtest_words import backtest_summary
+
+if TYPE_CHECKING:
+    from marketloom.data import Reading
 
 
 def backtest(
@@ -25,6 +30,7 @@ def backtest(
     together: bool = False,
     changes: Mapping[str, Any] | None = None,
     fundamental: Any = None,
+    reading: Reading | None = None,
     seed: int = 0,
     first_day: int = 0,
     scheduler: str | None = None,
@@ -43,9 +49,11 @@ def backtest(
         together: trade all strategies at once in one market, instead of each alone.
         changes: the market's settings to change, by name, such as its scenario.
         fundamental: a path model, or prices, for the market's value to follow.
+        reading: how to read those prices.
         out: a folder for `report.html` and `result.json`.
     """
-    days, market = check_days(n, first_day, seed), open_market(model, changes, fundamental)
+    days = check_days(n, first_day, seed)
+    market = open_market(model, changes, fundamental=fundamental, reading=reading)
     window = Window.between(market.settings, start, end, interval)
 
     def run() -> dict[str, Any]:

@@ -13,10 +13,10 @@ from marketloom.report import Page, Result
 
 
 def open_market(
-    model: str | Path | Market, changes: Mapping[str, Any] | None = None, fundamental: Any = None
+    model: str | Path | Market, changes: Mapping[str, Any] | None = None, **value: Any
 ) -> Market:
     """`load`, for a model that must have an order book."""
-    market = load(model, changes, fundamental=fundamental)
+    market = load(model, changes, **value)
     if not isinstance(market, Market):
         raise ModelError(
             "this model has no order book to trade in; use a preset or the output of calibrate, "

@@ -32,6 +32,8 @@ _OF_BOTH = (
     ("later_impact_bp", "  left at {later}", "bp"),
     ("closing_impact_bp", "  left at the close", "bp"),
 )
+# A figure that would repeat another is left out, when this time is the close.
+_AFTERWARDS = {"later_impact_bp": "later", "closing_impact_bp": "end"}
 
 
 def estimate(figure: Saved, unit: str = "", *, margin: bool = True) -> str:
@@ -77,6 +79,8 @@ def figure_rows(result: Saved) -> list[list[str]]:
     figures = _OF_AN_ORDER * any(has_order) + _OF_A_DEALER * (not all(has_order)) + _OF_BOTH
     rows = [["", *(s["name"] for s in strategies)], ["Order", *map(order_of, strategies)]]
     for key, label, unit in figures:
+        if key in _AFTERWARDS and result[_AFTERWARDS[key]] == result["close"]:
+            continue
         name = label.format(later=result["later"]) + f", {unit}" * bool(unit)
         rows.append([name, *(estimate(strategy[key], unit) for strategy in strategies)])
     if any(has_order):

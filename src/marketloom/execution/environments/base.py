@@ -38,7 +38,8 @@ class TradingEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         shape = (features + _SHARED_FEATURES,)
         self.observation_space = gymnasium.spaces.Box(-_BOUND, _BOUND, shape, np.float32)
         self._day = Day(market, guests=1, recording=True)
-        self._replay, self._exchange = Replay(self._day), market.settings.exchange
+        self._replay = Replay(self._day)
+        self._exchange: Any = market.settings.exchange
         self._latency = round(1e6 * check_number("latency_ms", latency_ms, 0, 60_000))
         self._window, self._lots, self._unit = window, lots, unit * self._exchange.lot
         self._side = -1 if lots < 0 else 1
