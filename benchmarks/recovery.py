@@ -48,7 +48,7 @@ def continuous(options):
             began = time.process_time()
             trials, found = calibrated(name, RANGES, real, options, seed, budget=options.budget)
             seconds = time.process_time() - began
-            fresh = trials.simulate(found.values, 128, trials.fresh_seed())
+            fresh = trials.paths(found.point, 240)
             said = calibration.findings(found, real, fresh, trials.random)
             errors = [found.values[key] / truth[key] - 1 for key in truth]
             covered = [low <= truth[key] <= high for key, (low, high) in found.intervals.items()]

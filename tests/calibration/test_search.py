@@ -84,6 +84,14 @@ def test_candidates_that_crash_or_give_nan_are_counted_and_skipped():
     assert "failed and were skipped" in result.html
 
 
+def test_a_model_that_fails_at_random_is_still_calibrated():
+    class Flaky(Walk):
+        def sample(self, n, *, seed):
+            return super().sample(n, seed=seed) if seed % 5 else 1 / 0
+
+    assert fitted(Flaky)["parameters"] == pytest.approx(TRUTH, abs=0.1)
+
+
 @pytest.mark.parametrize(
     ("model", "cause"),
     [

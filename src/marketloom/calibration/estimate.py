@@ -10,7 +10,7 @@ from marketloom.calibration.grid import FEWEST_DAYS, Grid, grid_axes, scan
 from marketloom.calibration.polish import polish, whole_best
 from marketloom.calibration.space import Space, Values
 from marketloom.calibration.split import LEVEL, resampled_weights
-from marketloom.calibration.trials import Trials
+from marketloom.calibration.trials import BATCH, Trials
 from marketloom.core.errors import SettingError
 from marketloom.core.model import check_whole
 from marketloom.core.progress import progress
@@ -20,7 +20,7 @@ BUDGET = 3000
 
 _SHARES = {"evolve": 0.25, "polish": 0.67, "check": 0.08}
 _RESAMPLES = 200
-_CHECK_DAYS = 20
+_FEWEST_REPEATS = 3
 _TAILS = [(1 - LEVEL) / 2, (1 + LEVEL) / 2]
 
 
@@ -94,9 +94,12 @@ def _no_worse(
     trials: Trials, found: np.ndarray, start: np.ndarray, days: int
 ) -> tuple[np.ndarray, float | None]:
     """Whichever of the two scores lower on fresh seeds, and by how much it beats the start."""
-    scores = trials.scores(np.array([found, start]), max(days, _CHECK_DAYS)).mean(axis=1)
-    if np.isnan(scores).all():
+    repeats = max(days // BATCH, _FEWEST_REPEATS)
+    scores = trials.scores(np.array([found, start]), BATCH, repeats).mean(axis=1).reshape(-1, 2)
+    works = np.isfinite(scores)
+    if not works.any():
         raise trials.none_worked()
-    if np.isnan(scores[1]):
-        return found, None
-    return (found, float(scores[1] - scores[0])) if scores[0] < scores[1] else (start, 0.0)
+    if not works.all(axis=1).any():
+        return (found, None) if works[:, 0].any() else (start, 0.0)
+    gain = float(np.nanmean(scores[:, 1] - scores[:, 0]))
+    return (found, gain) if gain > 0 else (start, 0.0)

@@ -22,7 +22,8 @@ def landscape(trials: Trials, estimate: Estimate) -> dict[str, Any]:
     shown = estimate.space.parameters[:2]
     scanned = estimate.grid
     if scanned is None:
-        axes = [np.unique(p.unit(np.array([p.value(u) for u in _places()]))) for p in shown]
+        places = np.linspace(0, 1, _POINTS)
+        axes = [np.unique(p.unit(np.array([p.value(u) for u in places]))) for p in shown]
         axes += [np.array([place]) for place in estimate.point[2:]]
         with progress("Mapping the score", _DAYS * len(grid.cells(axes))) as trials.advance:
             scores = trials.scores(grid.cells(axes), _DAYS)
@@ -36,7 +37,3 @@ def landscape(trials: Trials, estimate: Estimate) -> dict[str, Any]:
         ],
         "scores": scores - np.fmin.reduce(scores, axis=None),
     }
-
-
-def _places() -> np.ndarray:
-    return np.linspace(0, 1, _POINTS)

@@ -23,7 +23,9 @@ Build = Callable[..., Model]
 Job = tuple[Values, int, int]
 Outcome = np.ndarray | str
 
-_BATCH_PER_SLOT = 32
+BATCH = 12
+
+_AHEAD_PER_SLOT = 32
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Trials:
         checkpoints: Path | None = None,
     ) -> None:
         self.space, self.real, self.objective = space, real, objective
-        self.simulate = Simulator(build, real[:1])
+        self._simulate = Simulator(build, real[:1])
         self.random = np.random.default_rng([check_seed(seed), *b"calibration"])
         self.tried = self.days = 0
         self.skipped: list[str] = []
@@ -78,10 +80,13 @@ class Trials:
         """A seed that has not been used, small enough for any model."""
         return int(self.random.integers(2**32))
 
-    def scores(self, points: np.ndarray, days: int, seed: int | None = None) -> np.ndarray:
-        """(point, real path) scores, NaN where a point fails. All share their random numbers."""
-        seed = self.fresh_seed() if seed is None else seed
-        jobs = [(self.space.values(point), days, seed) for point in points]
+    def scores(self, points: np.ndarray, days: int, repeats: int = 1) -> np.ndarray:
+        """(repeat and point, real path) scores, NaN where a point fails.
+
+        The points of one repeat share their random numbers.
+        """
+        seeds = [self.fresh_seed() for _ in range(repeats)]
+        jobs = [(self.space.values(point), days, seed) for seed in seeds for point in points]
         failed = np.full(len(self.real), np.nan)
         outcomes = self._run(self.objective.scores, jobs)
         return np.array([failed if isinstance(found, str) else found for found in outcomes])
@@ -94,6 +99,18 @@ class Trials:
         features = np.array([found for found in outcomes if not isinstance(found, str)])
         return points[works], features.reshape(-1, days, *self.objective.real.shape[1:])
 
+    def paths(self, point: np.ndarray, count: int) -> Paths:
+        """About `count` fresh paths at one point, less those of any batch that fails."""
+        values = self.space.values(point)
+        jobs = [(values, BATCH, self.fresh_seed()) for _ in range(count // BATCH)]
+        parts = [found for found in self._run(_values, jobs) if not isinstance(found, str)]
+        if len(parts) < len(jobs) / 4:
+            raise ModelError(
+                f"the best fit, {values}, mostly fails on fresh seeds: {self.skipped[-1]}"
+            )
+        times = self.real.times
+        return Paths(np.concatenate(parts), np.atleast_2d(times)[0], self.real.channels)
+
     def none_worked(self) -> ModelError:
         return ModelError(
             f"{len(self.skipped):,} of {self.tried:,} candidates failed, too many to go on; "
@@ -101,11 +118,11 @@ class Trials:
         )
 
     def _run(self, measure: Callable[[Paths], np.ndarray], jobs: Sequence[Job]) -> list[Outcome]:
-        attempt = partial(_attempt, self.simulate, measure)
+        attempt = partial(_attempt, self._simulate, measure)
         files = [self._checkpoint(measure, job) for job in jobs]
         outcomes = self._recalled(attempt, jobs, files)
         fresh = self._workers.map(
-            attempt, jobs[len(outcomes) :], ahead=_BATCH_PER_SLOT * self._workers.slots
+            attempt, jobs[len(outcomes) :], ahead=_AHEAD_PER_SLOT * self._workers.slots
         )
         self.advance(sum(days for _, days, _ in jobs[: len(outcomes)]))
         for outcome in fresh:
@@ -147,6 +164,10 @@ class Trials:
             self._resumed = True
             logging.getLogger("marketloom").info("Resuming an interrupted calibration.")
         return outcomes
+
+
+def _values(paths: Paths) -> np.ndarray:
+    return paths.values
 
 
 def _attempt(simulate: Simulator, measure: Callable[[Paths], np.ndarray], job: Job) -> Outcome:

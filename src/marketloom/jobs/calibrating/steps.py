@@ -12,7 +12,6 @@ from marketloom import calibration
 from marketloom.calibration import Estimate, Trials
 from marketloom.core.cluster import Workers
 from marketloom.core.days import TradingDays
-from marketloom.core.errors import ModelError
 from marketloom.core.model import Model
 from marketloom.core.paths import Paths
 from marketloom.core.progress import progress
@@ -24,8 +23,7 @@ from marketloom.realism.words import count_of, date_span
 
 Real = TradingDays | Paths
 
-_REPORT_DAYS = 256
-_REPORT_CHUNK = 16
+_REPORT_DAYS = 240
 
 
 @dataclass(frozen=True)
@@ -66,10 +64,11 @@ def calibrate_one(
         "Fitting %s to %s, with %d held back.", start.name, count_of(len(target), noun), held.sum()
     )
     found = calibration.estimate(trials, start.values, search=plan.search, budget=plan.budget)
-
-    simulated = _fresh_days(trials, found, workers)
-    findings = calibration.findings(found, target, simulated, trials.random)
     search = _search_record(plan, trials, found)
+
+    with progress("Checking the fit", _REPORT_DAYS) as trials.advance:
+        simulated = trials.paths(found.point, _REPORT_DAYS)
+    findings = calibration.findings(found, target, simulated, trials.random)
     subject = real.symbol if isinstance(real, TradingDays) else ", ".join(target.channels)
     content = {
         "title": f"{subject}: calibration of {start.name}",
@@ -104,23 +103,6 @@ def _target(fitted: Real) -> Paths:
     if isinstance(fitted, Paths):
         return fitted
     return on_one_scale({"real": on_ticks(fitted.paths, fitted.tick)})["real"]
-
-
-def _fresh_days(trials: Trials, found: Estimate, workers: Workers) -> Paths:
-    simulate, values = trials.simulate, found.values
-    seeds = [trials.fresh_seed() for _ in range(_REPORT_DAYS // _REPORT_CHUNK)]
-    parts = []
-    with progress("Checking the fit", len(seeds)) as advance:
-        try:
-            for part in workers.map(lambda seed: simulate(values, _REPORT_CHUNK, seed), seeds, 8):
-                # Each part's dates would repeat the last's, as if they were symbols of one day.
-                parts.append(Paths(part.values, part.times, part.channels))
-                advance()
-        except ModelError as error:
-            raise ModelError(
-                f"the best fit, {values}, fails on fresh seeds ({error}); narrow the ranges"
-            ) from None
-    return Paths.concatenate(parts)
 
 
 def _search_record(plan: Plan, trials: Trials, found: Estimate) -> dict[str, Any]:
