@@ -27,7 +27,7 @@ class RoughBergomi(Baseline):
     def estimate(training: Examples) -> dict[str, np.ndarray]:
         frame = training.frame
         count = max(_FIT_MOVES // frame.length, 2)
-        batch = training.batch(training.spread(4 * count))
+        batch = training.sample()
         moves = (batch.moves / np.sqrt(batch.durations)[..., None]).transpose(1, 0, 2)
         normals = np.random.default_rng(0).standard_normal((3, frame.length - 1, count))
         eta, hurst, rho, xi = np.array([_match(own, normals) for own in np.moveaxis(moves, 2, 0)]).T
@@ -47,12 +47,12 @@ class RoughBergomi(Baseline):
         for channel, price in enumerate(np.moveaxis(shocks, 2, 0)):
             others = block.random.standard_normal((2, *price.shape))
             shape = [weights[name][channel] for name in ("eta", "hurst", "rho")]
-            variance = weights["xi"][channel] * _variance(price, *others, *shape)
+            variance = weights["xi"][channel] * variance_ratio(price, *others, *shape)
             price[:] = np.sqrt(variance) * price - weights["convexity"][channel] * variance
         return shocks
 
 
-def _variance(
+def variance_ratio(
     price: np.ndarray, own: np.ndarray, within: np.ndarray, eta: float, hurst: float, rho: float
 ) -> np.ndarray:
     """V / xi at the start of each step, from three (step, path) arrays of normals."""
@@ -69,7 +69,7 @@ def _match(moves: np.ndarray, normals: np.ndarray) -> tuple[float, ...]:
     from scipy.optimize import least_squares
 
     def simulated(shape: np.ndarray) -> np.ndarray:
-        return np.sqrt(_variance(*normals, *shape)) * normals[0]
+        return np.sqrt(variance_ratio(*normals, *shape)) * normals[0]
 
     moves = moves - moves.mean()
     real = _moments(moves)

@@ -55,11 +55,15 @@ class Learner(Protocol):
 
 @dataclass(frozen=True)
 class Schedule:
-    """`steps` in all, with `checks` validations; `patience` worse ones in a row stop the run."""
+    """`steps` in all, with `checks` validations; `patience` worse ones in a row stop the run.
+
+    No check before step `least` can be the best.
+    """
 
     steps: int
     checks: int = 20
     patience: int = 4
+    least: int = 0
 
     def rate(self, step: int) -> float:
         """The share of the full learning rate: a short rise, then a steady fall."""
@@ -92,9 +96,9 @@ class Record:
         losses = {name: {"step": self.steps, "loss": loss} for name, loss in curves.items()}
         return {"losses": losses, "best_step": self.kept_step}
 
-    def add(self, step: int, loss: float, blocks: np.ndarray) -> None:
-        """Note a check, and make it the kept one unless it is worse."""
-        if not self.steps or blocks.mean() <= np.mean(self.best_blocks):
+    def add(self, step: int, loss: float, blocks: np.ndarray, early: bool = False) -> None:
+        """Note a check, and keep it unless it is worse. An `early` one replaces the best."""
+        if early or not self.steps or blocks.mean() <= np.mean(self.best_blocks):
             self.best_blocks = blocks.tolist()
         excess = blocks - self.best_blocks
         if excess.mean() <= 2 * excess.std() / np.sqrt(max(len(blocks) - 1, 1)):
@@ -136,11 +140,12 @@ def train(
             try:
                 loss = float(np.mean([take(step) for step in range(record.step, end)]))
                 with torch.no_grad():
-                    record.add(end, loss, _finite(learner.validate(average)))
+                    blocks = _finite(learner.validate(average))
             except Diverged as cause:
                 _recover(record, cause)
                 scatter(parts, arrays)
                 continue
+            record.add(end, loss, blocks, early=record.step < schedule.least)
             if record.kept_step == end:
                 kept.load_state_dict(average.state_dict())
             arrays = gather(parts)

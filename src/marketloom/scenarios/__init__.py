@@ -1,12 +1,14 @@
 """What the Neural SDE and its baselines share: units, calendar, training windows and sampling."""
 
 from marketloom.scenarios.correlation import correlation_root
+from marketloom.scenarios.ecb import ECB_CREDIT, ecb_rates
 from marketloom.scenarios.examples import Batch, Examples, split
 from marketloom.scenarios.frame import Frame
 from marketloom.scenarios.model import Block, ScenarioModel
 from marketloom.scenarios.outlook import Outlook
 
 __all__ = [
+    "ECB_CREDIT",
     "Batch",
     "Block",
     "Examples",
@@ -14,5 +16,6 @@ __all__ = [
     "Outlook",
     "ScenarioModel",
     "correlation_root",
+    "ecb_rates",
     "split",
 ]

@@ -78,6 +78,12 @@ class Examples:
         """The numbers of at most `most` windows, evenly spread."""
         return np.linspace(0, len(self) - 1, min(most, len(self))).round().astype(int)
 
+    def sample(self) -> Batch:
+        """Enough evenly spread windows to take scales from."""
+        return self.batch(
+            self.spread(max(2**19 // self.frame.span // len(self.frame.channels), 256))
+        )
+
     def windows(self, rows: np.ndarray) -> Paths:
         """These windows, history included, in the data's units."""
         path, points = self._cut(rows)

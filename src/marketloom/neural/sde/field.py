@@ -42,7 +42,9 @@ class Field:
 
     Args:
         arrays: `first` and the per-path bias `context`, whose last rows are the linear term of
-            `s`; `weight1`, `bias1` and so on for the later layers; `noise` (B); `readout`.
+            `s`; `weight1`, `bias1` and so on for the later layers; `noise` (B); `readout`; and,
+            for a Stratonovich solver, `tilt`: the drift per unit of volatility that offsets each
+            state's covariance with that volatility, so that leverage brings no trend.
         rates: (state, 1) rates of mean reversion.
         convexity: (assets, 1). Each asset's drift is lowered by this times its variance, so that
             the exponential of a log price starts out as a martingale.
@@ -77,7 +79,7 @@ class Field:
 
     def move(self, local: Local, duration: Array, noise: Array) -> Array:
         """The change of state over a step, mean reversion apart."""
-        return local.drift * duration + local.volatility * (self.arrays["noise"] @ noise)
+        return local.drift * duration + local.volatility * self._shock(duration, noise)
 
     def pull_move(self, local: Local, duration: Array, noise: Array, by_move: Array) -> Array:
         """The gradient for the state at which `local` was taken, from that for its `move`."""
@@ -85,7 +87,9 @@ class Field:
         states, assets = self.states, self.assets
         by_shock = by_move * local.volatility
         gradients["noise"] += by_shock @ noise.T
-        by_out = xp.concatenate([by_move * duration, by_shock * (arrays["noise"] @ noise)])
+        if "tilt" in arrays:
+            gradients["tilt"] -= (by_shock * duration) @ self._lasting(duration, by_shock).T
+        by_out = xp.concatenate([by_move * duration, by_shock * self._shock(duration, noise)])
         by_linear = by_out[states : states + assets]
         by_linear -= 2 * self.convexity * local.volatility[:assets] ** 2 * by_out[:assets]
         by_linear *= local.volatility[:assets] < self.ceiling
@@ -108,3 +112,13 @@ class Field:
         """The gradient for `state` from that for its `read`."""
         self.gradients["readout"] += by_channels @ state.T
         return self.arrays["readout"].T @ by_channels
+
+    def _shock(self, duration: Array, noise: Array) -> Array:
+        shock = self.arrays["noise"] @ noise
+        if "tilt" in self.arrays:
+            shock -= self.arrays["tilt"] @ self._lasting(duration, shock) * duration
+        return shock
+
+    def _lasting(self, duration: Array, shock: Array) -> Array:
+        """The share of each state's shock that is left at the end of the step."""
+        return self.xp.broadcast_to(self.xp.exp(-like(self.rates, shock) * duration), shock.shape)

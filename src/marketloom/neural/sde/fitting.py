@@ -14,6 +14,7 @@ from marketloom.core.model import check_whole
 from marketloom.neural.checkpoint import Checkpoint, Part
 from marketloom.neural.sde import rivals
 from marketloom.neural.sde.generator import Generator
+from marketloom.neural.sde.initial import initial_weights
 from marketloom.neural.sde.model import NeuralSDE
 from marketloom.neural.sde.network import Architecture, Network
 from marketloom.neural.sde.objective import GROUP, Objective, as_moves
@@ -23,7 +24,7 @@ from marketloom.scenarios import Batch, Examples, Outlook
 # From generated (path, point, channel) values in the data's units to a number to add to the loss.
 Penalty = Callable[[Tensor], Tensor]
 
-STEPS = 1200
+STEPS = 1000
 _RATE = 0.02
 _DECAY = {"weight": 0.01, "condition": 0.1}
 _VALIDATION_BLOCKS = 8
@@ -42,7 +43,11 @@ def fit_sde(
     checkpoints: Path | None = None,
 ) -> tuple[NeuralSDE, Record]:
     """Train on the signature-kernel score, or on a rival `loss`: `truncated` or `gan`."""
-    schedule = Schedule(check_whole("steps", steps, 1, 10**6))
+    check_whole("steps", steps, 1, 10**6)
+    # Without a history there is little to overfit, while a calmer or wilder validation period
+    # would favour whichever half-trained model happened to resemble it.
+    least = 0 if training.frame.history else steps // 2
+    schedule = Schedule(steps, checks=int(np.clip(steps // 30, 2, 20)), least=least)
     if loss != "kernel" and (training.frame.history or training.frame.labels):
         raise SettingError("only --model sde is conditional; leave out --history and --label")
     with _one_thread():
@@ -71,7 +76,7 @@ class SdeLearner:
         self.training, self.validation, self.penalty = training, validation, penalty
         random = np.random.default_rng(seed)
         network = Network(training.frame, architecture)
-        self.model = Generator(network, network.initial(training, random))
+        self.model = Generator(network, initial_weights(network, training, random))
         self.objective = Objective(training)
         by_decay: dict[float, list[Tensor]] = {}
         for name, weight in self.model.named_parameters():
@@ -106,7 +111,10 @@ class SdeLearner:
             # The same noise at every check, so that only the weights differ.
             random = np.random.default_rng(number)
             batch = validation.batch(objective.grouped(validation, random.permutation(block)))
-            scores.append(objective(model(batch, objective.samples, random), batch, random).item())
+            moves = model(batch, objective.samples, random)
+            # A tenth of the data holds too few rare moves to judge the moments by.
+            loss = objective(moves, batch, random, moments=False) + self._penalty(moves, batch)
+            scores.append(loss.item())
         return np.array(scores)
 
     def penalty_on_real_paths(self) -> float:

@@ -15,7 +15,8 @@ from marketloom.neural.sde.views import MOMENTS_LENGTHSCALE, Views
 from marketloom.scenarios import Batch, Examples
 from marketloom.signature import RBF, score
 
-_WEIGHTS = (5.0, 10.0, 3 * MOMENTS_LENGTHSCALE**2)
+_LEVELS, _TEXTURE, _MOMENTS = 5.0, 10.0, 7 * MOMENTS_LENGTHSCALE**2
+_JOINED = 8
 GROUP = 64
 _CONTINUATIONS = 4
 _MOVES_IN_A_BATCH = 2**15
@@ -35,10 +36,7 @@ class Objective:
         paths = GROUP * int(np.clip(_MOVES_IN_A_BATCH / work / GROUP, 2, 16))
         self.samples = _CONTINUATIONS if frame.history else 1
         self.windows = max(paths // self.samples, GROUP)
-        real = training.batch(
-            training.spread(max(2**19 // frame.length // len(frame.channels), 256))
-        )
-        self.views = Views(as_moves(real), training.independent)
+        self.views = Views(as_moves(training.sample()), training.independent)
 
     def draw(self, random: np.random.Generator) -> Batch:
         """Training windows. Within a group, they share their label and have similar starts."""
@@ -56,31 +54,41 @@ class Objective:
         starts = examples.data.values[rows, 0, 0] if not examples.frame.stationary else 0 * rows
         return rows[np.lexsort((starts, examples.labels(rows)))]
 
-    def __call__(self, moves: Tensor, batch: Batch, random: np.random.Generator) -> Tensor:
+    def __call__(
+        self, moves: Tensor, batch: Batch, random: np.random.Generator, moments: bool = True
+    ) -> Tensor:
         """The score of generated `moves` against the windows of `batch`."""
         thinning = self.views.thinning(random)
         generated, real = self.views(moves, thinning), self.views(as_moves(batch), thinning)
-        groups = [self._groups(*view) for view in zip(generated, real, (32, 64, 32), strict=True)]
-        if self.samples > 1:
-            # One outcome says next to nothing of its own rare moves, so moments are pooled: each
-            # group takes one continuation from each of many pasts, against other pasts' outcomes.
-            x, y = (
-                generated[2].unflatten(0, (-1, self.samples)).transpose(0, 1),
-                real[2].roll(32, 0),
-            )
-            groups[2] = (
-                x.reshape(-1, 32, *y.shape[1:]),
-                y.repeat(self.samples, 1, 1).unflatten(0, (-1, 32)),
-            )
-        scores = [1 + score(x, y, RBF(1.0), tolerance=1e-2) for x, y in groups]
-        return sum(weight * each for weight, each in zip(_WEIGHTS, scores, strict=True))
-
-    def _groups(self, generated: Tensor, real: Tensor, size: int) -> tuple[Tensor, Tensor]:
-        count = len(real) if self.samples > 1 else len(real) // size
-        return generated.unflatten(0, (count, -1)), real.unflatten(0, (count, -1))
+        count, conditional = len(batch.moves), self.samples > 1
+        loss = _LEVELS * _score(
+            generated.levels, real.levels, count if conditional else count // 32
+        )
+        groups = count if conditional else count // GROUP
+        loss += _TEXTURE * _score(generated.texture, real.texture, groups)
+        if not moments:
+            return loss
+        x, y = (_joined(view) for view in (generated.moments[:: self.samples], real.moments))
+        if conditional:
+            # One outcome says next to nothing of rare moves, so the pasts are pooled. Each half
+            # meets the other's outcomes, which do not depend on it.
+            return loss + _MOMENTS * _score(x, y.roll(len(y) // 2, 0), 2)
+        frame = self.training.frame
+        alike = not frame.labels and (frame.stationary or (batch.past == batch.past[0]).all())
+        return loss + _MOMENTS * _score(x, y, 1 if alike else groups)
 
     @cached_property
     def _by_label(self) -> dict[int, np.ndarray]:
         rows = self.training.spread(10**6)
         codes = self.training.labels(rows)
         return {code: rows[codes == code] for code in np.unique(codes)}
+
+
+def _score(generated: Tensor, real: Tensor, groups: int) -> Tensor:
+    x, y = (paths.unflatten(0, (groups, -1)) for paths in (generated, real))
+    return 1 + score(x, y, RBF(1.0), tolerance=1e-2)
+
+
+def _joined(paths: Tensor) -> Tensor:
+    # Moments add up, so joining paths end to end loses nothing, and one group can hold them all.
+    return paths.unflatten(0, (-1, _JOINED)).mean(1)

@@ -17,7 +17,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-MOMENTS_LENGTHSCALE = 100.0
+MOMENTS_LENGTHSCALE = 30.0
 _MOST_ASSETS = 3
 _RIDGE = 0.003
 
@@ -28,6 +28,14 @@ class Thinning(NamedTuple):
     level_steps: np.ndarray
     steps: np.ndarray
     assets: np.ndarray
+
+
+class Lifted(NamedTuple):
+    """Each view as (path, point, channel), in units of its kernel's lengthscale."""
+
+    levels: Tensor
+    texture: Tensor
+    moments: Tensor
 
 
 class Views:
@@ -55,23 +63,22 @@ class Views:
             random.permutation(self.assets)[:_MOST_ASSETS],
         )
 
-    def __call__(self, moves: Tensor, thinning: Thinning) -> list[Tensor]:
-        """Each view as (path, point, channel), in units of its kernel's lengthscale."""
+    def __call__(self, moves: Tensor, thinning: Thinning) -> Lifted:
         ends, steps, assets = thinning
         levels = (_sums([moves], ends)[:, 0] - self.level_mean[ends]) / self.level_spread[ends]
         moments, others = self._statistics(moves, assets)
         sums = _sums(moments + others, steps) - self.means[steps][:, :, assets]
         mapped = torch.einsum("aos,tsap->ptao", self.maps[assets], sums)
-        return [
+        return Lifted(
             _timed(levels.permute(2, 0, 1), ends),
             _timed(mapped[..., len(moments) :].flatten(2), steps),
             pad(mapped[:, -1:, :, : len(moments)].flatten(2) / MOMENTS_LENGTHSCALE, (0, 0, 1, 0)),
-        ]
+        )
 
     def _statistics(self, moves: Tensor, assets: np.ndarray) -> tuple[list[Tensor], list[Tensor]]:
         move = moves[:, assets]
         square, size, log_size, sign = _parts(move)
-        moments = [move, square, square * size]
+        moments = [move, square, square * size, square * square]
         others = [size, log_size, sign, log_size**2, move * size]
         earlier = _lagged(move, 1), _lagged(log_size, 1), _lagged(sign, 1)
         others += [size * _lagged(size - 0.7, 1), size * earlier[0]]

@@ -1,0 +1,65 @@
+"""Training starts from a model with the data's drift, scale, correlation and spread of volatility.
+
+With no stochastic volatility at all, the loss would be flat in the direction that adds some.
+"""
+
+import numpy as np
+
+from marketloom.neural.sde import conditions
+from marketloom.neural.sde.drive import jump_columns
+from marketloom.neural.sde.network import LINEAR_GAIN, Network
+from marketloom.scenarios import Examples, correlation_root
+
+
+def initial_weights(
+    network: Network, training: Examples, random: np.random.Generator
+) -> dict[str, np.ndarray]:
+    """Every weight by name. Those named `fixed_` are not trained."""
+    frame, shape, assets = network.frame, network.architecture, network.assets
+    states, width = len(network.rates), shape.width
+    hidden = states - assets
+    batch = training.sample()
+    mean = batch.moves.mean(axis=(0, 1)) / batch.durations.mean()
+    shocks = (batch.moves - mean * batch.durations[..., None]) / np.sqrt(batch.durations)[..., None]
+    variance, volatility = _log_volatility_variance(shocks), shocks.std(axis=(0, 1)) + 1e-6
+    inputs = conditions.signals(frame, batch.durations[:1], batch.stamps[:1]).shape[1]
+
+    def normal(rows: int, columns: int, size: float) -> np.ndarray:
+        return size * random.standard_normal((rows, columns))
+
+    loadings = np.hstack([np.ones((assets, shape.hidden)), np.eye(assets), np.eye(assets)])
+    loadings *= np.sqrt(variance / (shape.hidden + 2))[:, None] / LINEAR_GAIN
+    first = normal(width, states + inputs, (states + inputs) ** -0.5)
+    levels = (np.log(volatility) - variance)[:, None]
+    noise = np.eye(states, states + shape.jumps * jump_columns(assets))
+    noise[:assets, :assets] = correlation_root(shocks)
+    noise[:assets, states:] = normal(assets, noise.shape[1] - states, 0.1)
+    unsettled = _log_volatility_variance(shocks[:, :1]).mean() / variance.mean()
+    features = network.features(batch)
+    spread = np.where(features.std(axis=0) > 1e-6, features.std(axis=0), np.inf)
+    weights = {
+        "fixed_centre": features.mean(axis=0)[:, None],
+        "fixed_scale": (conditions.emphasis(frame) / spread)[:, None],
+        "condition": np.zeros((width + states, features.shape[1])),
+        "first": np.r_[first, np.pad(loadings, ((0, 0), (assets, inputs)))],
+        "bias": np.r_[normal(width, 1, 0.5), levels, np.zeros((hidden, 1))],
+        "noise": noise,
+        "readout": np.zeros((assets, hidden)),
+        "start_linear": np.eye(hidden) * (1 if frame.stationary else min(unsettled, 1) ** 0.5),
+        "start_in": normal(hidden, hidden, hidden**-0.5),
+        "start_out": np.zeros((hidden, hidden)),
+    }
+    for layer in range(1, shape.depth + 1):
+        rows, size = (2 * states, 0) if layer == shape.depth else (width, 0.5)
+        weights[f"weight{layer}"] = normal(rows, width, size)
+        weights[f"bias{layer}"] = np.zeros((rows, 1))
+    drift = mean[:, None] + network.convexity * volatility[:, None] ** 2
+    weights[f"bias{shape.depth}"][:assets] = drift / network.gains[:assets]
+    return {name: array.astype(shape.precision) for name, array in weights.items()}
+
+
+def _log_volatility_variance(shocks: np.ndarray) -> np.ndarray:
+    # If log volatility is normal with variance v, then (E|r|)^2 / E r^2 = 2 exp(-v) / pi.
+    centred = shocks - shocks.mean(axis=0)
+    ratio = np.abs(centred).mean(axis=(0, 1)) ** 2 / ((centred**2).mean(axis=(0, 1)) + 1e-12)
+    return np.clip(-np.log(ratio * np.pi / 2 + 1e-12), 0.003, 1)
