@@ -14,6 +14,7 @@ from marketloom.execution.builtin import BUILT_IN
 
 ABIDES_GYM_STEP_SECONDS = 0.09  # CPU time of 60 simulated seconds on the same kind of machine.
 EPISODES = 100
+PYTHON_STRATEGY, PYTHON_DAYS = "examples/execution_strategy.py:Patient", 50
 
 
 def seconds(function, *arguments, **settings):
@@ -28,11 +29,11 @@ def paired_days(preset, days):
     quantity = round(0.01 * market.sample(20).channel("volume").sum(axis=1).mean())
     marketloom.backtest(market, "twap", quantity, n=2)
     plain = seconds(market.sample, 2 * days)
-    for strategy in (*BUILT_IN, "examples/execution_strategy.py:Patient"):
+    for strategy in BUILT_IN:
         taken = seconds(marketloom.backtest, market, strategy, quantity, n=days)
-        print(
-            f"{preset:7}{strategy.rpartition(':')[2]:15}{taken:6.2f} s, {taken / plain:.2f} times"
-        )
+        print(f"{preset:7}{strategy:15}{taken:6.2f} s, {taken / plain:.2f} times")
+    taken = seconds(marketloom.backtest, market, PYTHON_STRATEGY, quantity, n=PYTHON_DAYS)
+    print(f"{preset:7}{'in Python':15}{1e3 * taken / PYTHON_DAYS:6.1f} ms a paired day")
 
 
 def gym_step(name):

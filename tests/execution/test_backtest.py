@@ -81,10 +81,11 @@ def test_what_is_not_filled_is_charged():
     result = backtest(market, Strategy, usual_size(market, 50), n=30, **WHEN)
     assert result["fill_rate"]["mean"] == result["peak_impact_bp"]["mean"] == 0
     assert result["shortfall_bp"]["low"] > 1
+    assert agree(result["shortfall_bp"], result["unfilled_charge_bp"])
     assert "filled 0.0%" in repr(result)
     costs = [backtest(short("paper"), "twap", size, n=4, **WHEN) for size in (10**4, 10**6, 10**8)]
     small, large, huge = (cost["shortfall_bp"]["mean"] for cost in costs)
-    assert 100 * small < 10 * large < huge
+    assert 25 * small < 5 * large < huge
 
 
 def test_a_set_shock_or_path_is_a_cost_and_not_luck():

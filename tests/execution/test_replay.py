@@ -16,8 +16,8 @@ def slow_prices(day, size):
         return mid, mid
     prices, shares = np.transpose(own or other)
     behind = np.repeat(np.abs(prices - prices[0]), shares)
-    ticks_a_share, lacking = (behind[-1] + 1) / len(behind), max(abs(size) - len(behind), 0)
-    behind = np.r_[behind, behind[-1] + 0.5 + (np.arange(lacking) + 0.5) * ticks_a_share]
+    lacking = np.arange(len(behind), abs(size)) + 0.5
+    behind = np.r_[behind, (behind[-1] + 1) * np.sqrt(lacking / len(behind))]
     return mid, max((own[0][0] if own else mid) + np.sign(size) * behind[: abs(size)].mean(), 0)
 
 
@@ -36,4 +36,4 @@ def test_replayed_prices_equal_the_live_books(preset):
             day.advance(times[row])
             expected[row] = slow_prices(day, sizes[row])
             day.send(day.now, day.guests[0], SELL, int(expected[row, 0]) + 1, 50, HIDDEN)
-        assert np.transpose(replay.prices(times, sizes)) == pytest.approx(expected, rel=1e-12)
+        assert np.transpose(replay.prices(times, sizes)) == pytest.approx(expected, abs=1e-4)

@@ -89,7 +89,8 @@ def test_a_strategy_sees_the_market_one_latency_late():
     assert (time, clock) == (1200, "09:50:00.000")
     known = np.datetime64(f"{tape.date}T09:49:30")
     quotes, printed = tape.quotes(), tape.trades()
-    assert [bid, ask] == quotes[quotes["time"] < known].iloc[-1][["bid", "ask"]].tolist()
+    shown = quotes[quotes["time"] < known].iloc[-1][["bid", "ask"]].to_numpy(float)
+    assert np.array_equal([bid or np.nan, ask or np.nan], shown, equal_nan=True)
     assert trades.price.tolist() == printed["price"][printed["time"] < known].tolist()
 
 

@@ -20,6 +20,7 @@ from marketloom.execution.window import STEPS, Window
 
 _MEANS = (
     "raw_shortfall_bp",
+    "unfilled_charge_bp",
     "vwap_slippage_bp",
     "fill_rate",
     "fees",

@@ -2,7 +2,7 @@
 
 Shortfall is what was paid, fees included, less the order's value at the arrival mid (Perold 1988).
 Whatever is left at the end is charged as one market order against the visible book, which is
-taken to go on at its mean density, so that leaving an order undone never flatters a strategy.
+taken to go on by a square-root law, so that leaving an order undone never flatters a strategy.
 
 The replay prices the same fills in the day without the trader: an order that took liquidity
 sweeps that day's book, and one that rested keeps its distance from that day's mid.
@@ -47,7 +47,8 @@ def measure(traded: Replay, control: Replay, account: int, lots: int, window: Wi
     arrival, side = control_mids[0], -1 if lots < 0 else 1
     fee_rates = 1e-4 * np.where(passive, exchange.maker_fee_bp, exchange.taker_fee_bp)
     fees = fee_rates @ (fills["size"] * prices)
-    charges = fees + 1e-4 * exchange.taker_fee_bp * abs(left) * sweeps[-1] - lots * arrival
+    last_fee = 1e-4 * exchange.taker_fee_bp * abs(left) * sweeps[-1]
+    charges = fees + last_fee - lots * arrival
     cost = prices @ sizes + left * sweeps[-1] + charges
     # Without an order there is nothing to divide by, unless nothing was traded either.
     in_bp = 1e4 / abs(lots) / arrival if lots else np.nan if len(fills) else 0.0
@@ -58,6 +59,7 @@ def measure(traded: Replay, control: Replay, account: int, lots: int, window: Wi
     return {
         "raw_shortfall_bp": cost * in_bp,
         "raw_replay_bp": (replayed + charges) * in_bp,
+        "unfilled_charge_bp": (left * (sweeps[-1] - mids[-1]) + last_fee) * in_bp,
         "vwap_slippage_bp": np.nan if lots and not done else slippage,
         "fill_rate": positions[-1] / lots if lots else 1.0,
         "fees": fees * money,

@@ -20,8 +20,8 @@ class Replay:
     def prices(self, times: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mid just before each time, and the mean price of a market order of each size.
 
-        Sizes are signed lots and prices ticks. Past its last level a side goes on at its mean
-        density. While a side is empty the last trade stands in for the mid and for that side's
+        Sizes are signed lots and prices ticks. Past a side's last level, distance grows as the
+        square root of the shares taken. While a side is empty the last trade stands in for the mid and for that side's
         best price, and the other side for its shape.
         """
         book, order = self.day.world.book, np.argsort(times, kind="stable")
@@ -83,5 +83,6 @@ def _depth_swept(ladder: np.ndarray, best: int, step: int, size: int, shown: int
     while taken < min(size, shown):
         here = min(ladder[best + step * levels], size - taken)
         total, taken, levels = total + here * float(levels), taken + here, levels + 1
-    beyond = float(size - taken)
-    return (total + beyond * (levels - 0.5 + 0.5 * beyond * levels / shown)) / size
+    if size > shown:
+        total += levels * shown * ((size / shown) ** 1.5 - 1) / 1.5
+    return total / size

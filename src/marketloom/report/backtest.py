@@ -85,7 +85,9 @@ def _verdict(result: Saved) -> Verdict:
             ("Filled, %", "fill_rate", "%"),
         ]
     else:
-        headline = f"{first['name']} makes {estimate(first['profit'])} a day, after fees."
+        headline = (
+            f"The profit of {first['name']} is {estimate(first['profit'])} a day, after fees."
+        )
         tiles = [
             ("Profit a day", "profit", ""),
             ("Shares traded", "volume", ""),

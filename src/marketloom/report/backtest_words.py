@@ -110,9 +110,10 @@ def cautions(result: Saved) -> list[str]:
     for strategy in result["strategies"]:
         name, filled = strategy["name"], strategy["fill_rate"]["mean"]
         if not COMPLETE <= filled <= 2 - COMPLETE:
+            charge = estimate(strategy["unfilled_charge_bp"], "bp", margin=False)
             lines.append(
                 f"{name} filled {filled:.1%} of its order. The difference is charged as one market "
-                "order at the end, and is left out of its impact."
+                f"order at the end, which adds {charge} bp to its shortfall and nothing to its impact."
             )
         if strategy["participation"]["mean"] > 0.5:
             lines.append(f"{name} is most of the volume, far beyond what real impact data covers.")
