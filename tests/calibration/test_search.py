@@ -59,10 +59,10 @@ def test_a_grid_gives_a_cell_and_an_interval_no_finer_than_its_cells():
 
 
 def test_other_parameters_make_up_for_a_rounded_one():
-    def crowd(count, size):
+    def crowd(count: int, size):
         return Walk(count * size, count / 5 - 1)
 
-    result = fitted(crowd, {"count": (1, 9), "size": (0.1, 3.0)})
+    result = fitted(crowd, {"count": (1, 9), "size": (0, 3)})
     assert result["parameters"]["count"] in (3, 4)
     assert result.model.sigma == pytest.approx(TRUTH["sigma"], rel=0.05)
 

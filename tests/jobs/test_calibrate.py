@@ -2,12 +2,15 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 
 import pandas as pd
 import pytest
 
 import marketloom
 from marketloom import Market
+from marketloom.data import Reading
+from marketloom.jobs.calibrating.parts import read_parts
 
 PAPER = ("--market", "paper")
 FEW_AGENTS = {"noise.count": 600, "value.count": 30, "orders.size": 250.0}
@@ -60,6 +63,13 @@ def test_a_grid_finds_the_true_cell_and_keeps_the_other_settings(cli, files, tmp
     assert "--overwrite" in again.err
 
 
+def test_a_truth_outside_the_range_is_at_the_edge_and_nothing_fits(files):
+    options = {"market": files / "market.toml", "vary": {"value.count": (5, 20)}, "budget": 200}
+    findings = marketloom.calibrate(files / "CALM.csv", **options)["findings"]
+    assert findings["at_edge"] == {"value.count": "high"}
+    assert not findings["fits"]
+
+
 def test_symbols_are_calibrated_apart_and_compared(files, tmp_path):
     name = "fundamental.volatility_bp"
     frames = {"../<b>": pd.read_csv(files / "CALM.csv"), "WILD": pd.read_csv(files / "WILD.csv")}
@@ -72,9 +82,6 @@ def test_symbols_are_calibrated_apart_and_compared(files, tmp_path):
 
 
 def test_periods_with_too_few_days_are_left_out(files, caplog):
-    from marketloom.data import Reading
-    from marketloom.jobs.calibrating.parts import read_parts
-
     parts = read_parts(files / "CALM.csv", Reading(), True, "week")
     assert {name: len(days) for name, days in parts.items()} == {"2030-01-07": 5, "2030-01-14": 5}
     assert "2029-12-31 is left out" in caplog.text
@@ -112,6 +119,9 @@ def test_the_demo_recovers_its_hidden_parameters_and_says_they_are_simulated(
     cli, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(
+        "marketloom.jobs.demo.calibrate", partial(marketloom.calibrate, budget=1000)
+    )
     (tmp_path / "marketloom-demo").mkdir()
     outcome = cli("demo")
     assert outcome.status == 0

@@ -1,5 +1,6 @@
 """What is calibrated: the model as a function of named values, their ranges and the start."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -47,12 +48,17 @@ class Start:
 
     @classmethod
     def of_function(cls, function: Callable[..., Model], vary: Vary) -> Self:
-        """The search starts in the middle of the ranges."""
+        """The search starts in the middle of the ranges.
+
+        `(1, 3)` is usually meant as a continuous range, so only an `int` annotation makes it whole.
+        """
         if not callable(function):
             raise SettingError("model must be a function that takes named values and gives a model")
         if not vary:
             raise SettingError("a model of your own needs ranges, such as vary={'eta': (0.5, 3.0)}")
-        space = Space([Parameter.of(name, span) for name, span in vary.items()])
+        arguments = inspect.signature(function).parameters.items()
+        whole = {name for name, argument in arguments if argument.annotation in (int, "int")}
+        space = Space([Parameter.of(name, span, name in whole) for name, span in vary.items()])
         return cls(getattr(function, "__name__", "the model"), function, space, {}, {})
 
 
