@@ -3,14 +3,17 @@
 Take one segment of either path. Its *reach* r is the range of the running sum of z along its row or
 column of the grid: the most that the other path moves in its direction. The scheme with p modes
 replaces the segment's exponential by a Pade approximant, which first errs at level 2p + 1. Against
-the other path's signature that costs c_p r^(2p+1), where c_p = p!^2 / ((2p)! (2p+1)!^2). The estimate
-for a value adds these up over all segments, as if no two cancelled: it is sharp for straight lines.
-The estimate for a gradient adds the derivative of the worst, relative to the reach. Each has a
-margin, set by the largest ratio of error to estimate on smooth, rough, heavy-tailed and closed paths.
+the other path's signature that costs c_p r^(2p+1), where c_p = p!^2 / ((2p)! (2p+1)!^2). The
+estimate for a value adds these up over all segments, as if no two cancelled: it is sharp for
+straight lines. The estimate for a gradient adds the derivative of the worst, relative to the reach.
+Each has a margin, set by the errors seen on smooth, rough, heavy-tailed and closed paths.
 
 An error made at a cell is relative to u there, and is carried to the end by the solution v for the
 reversed paths. Where either rises far above the final value, errors are *amplified*, and so is
-rounding. Errors are relative to max(|k|, 1), since k can cross zero.
+rounding. Errors are relative to max(|k|, 1), since k can cross zero, and a gradient's to its norm.
+
+Amplification is judged against the computed value, which flatters a value that is itself mostly
+error. So a pair whose worst case could reach its leading digits must agree on two other grids.
 
 These are estimates from leading terms, not proofs. The tests hold them against exact answers.
 """
@@ -27,8 +30,10 @@ from marketloom.core.errors import SettingError
 MODES = (2, 3, 4, 6)
 # Past this reach the leading term no longer describes the error, and pivots can vanish.
 LONGEST_REACH = 8.0
+LEADING_DIGITS = 0.03
 SMALLEST_TOLERANCE = {"float32": 2e-7, "float64": 1e-13}
 
+_EPSILON = {dtype: float(np.finfo(dtype).eps) for dtype in (np.float32, np.float64)}
 _LEADING = tuple(
     math.factorial(p) ** 2 / math.factorial(2 * p) / math.factorial(2 * p + 1) ** 2 for p in MODES
 )
@@ -44,7 +49,7 @@ class Accuracy:
 
     def __post_init__(self) -> None:
         smallest, order = SMALLEST_TOLERANCE[self.dtype], self.dyadic_order
-        if not (isinstance(self.tolerance, Real) and smallest <= self.tolerance <= 0.1):
+        if not (isinstance(self.tolerance, float | Real) and smallest <= self.tolerance <= 0.1):
             raise SettingError(
                 f"tolerance must be from {smallest:g} to 0.1 for {self.dtype} paths, "
                 f"not {self.tolerance!r}"
@@ -59,7 +64,7 @@ def rounding_error(dtype: type, points: int, extent: float, gradient: bool) -> f
     `extent` is the size of what is rounded on the way to the static kernel. A gradient is a
     difference between neighbouring segments, so it loses more on a long path.
     """
-    return float(np.finfo(dtype).eps) * (4 + extent + (points / 4 if gradient else points**0.5 / 2))
+    return 1.25 * _EPSILON[dtype] * (8 + extent + points**0.5 + gradient * (16 + points / 4))
 
 
 @inner()
@@ -74,9 +79,18 @@ def truncation_error(choice: int, moment: float, reach: float, gradient: bool) -
 
 
 @inner()
-def amplification(value: float, peak: float, suffix: float) -> float:
-    """From the largest |u|, and the largest sum of z over a rectangle that ends both paths."""
-    root = math.sqrt(suffix)
-    reverse_peak = math.exp(2 * root) / math.sqrt(1 + 4 * math.pi * root)  # about I0(2 root)
+def amplification(value: float, peak: float, low: float, high: float) -> tuple[float, float, float]:
+    """The likely factors on truncation error and on rounding error, and the worst on either.
+
+    `peak` is the largest |u|. `low` and `high` bound the sums of z over rectangles that end both
+    paths.
+    """
+    root = math.sqrt(high)
+    highest = max(peak, math.exp(2 * root) / math.sqrt(1 + 4 * math.pi * root))  # v <= I0(2 root)
     scale = max(abs(value), 1.0)
-    return max(peak / scale, 1.0) * max(peak / scale, reverse_peak / scale, 1.0)
+    excess = max(highest / scale, 1.0)
+    # At worst u and v peak in the same cell. In a kernel that only grows, they peak far apart.
+    worst = excess * peak
+    growth = min(excess**3, worst)
+    # Rounding z moves the exponent of a kernel that grows, and the phase of one that oscillates.
+    return growth, growth * (1 + math.log(peak) / 2 + (high - low) / 8), worst

@@ -12,7 +12,13 @@ Array: TypeAlias = Any  # a NumPy array or a Torch tensor
 
 
 def is_tensor(value: object) -> bool:
+    if type(value) is np.ndarray:  # the usual case, and far quicker to test
+        return False
     return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
+def needs_gradient(value: Any) -> bool:
+    return is_tensor(value) and value.requires_grad and library(value).is_grad_enabled()
 
 
 def library(array: Array) -> ModuleType:
@@ -25,15 +31,11 @@ def like(values: Any, model: Array) -> Array:
     if is_tensor(model):
         values = values if is_tensor(values) else library(model).from_numpy(np.array(values))
         return values.to(model)
-    return np.asarray(values, dtype=model.dtype)
+    return to_numpy(values).astype(model.dtype, copy=False)
 
 
 def to_numpy(array: Array) -> np.ndarray:
     return array.numpy(force=True) if is_tensor(array) else np.asarray(array)
-
-
-def to_double(array: Array) -> Array:
-    return array.double() if is_tensor(array) else array.astype(np.float64, copy=False)
 
 
 def as_paths(paths: Any, name: str = "paths") -> Array:
@@ -65,7 +67,7 @@ def _as_floats(values: Any, name: str) -> Array:
         return values
     if "int" not in str(values.dtype):
         raise DataError(f"{name} must be float32 or float64, not {values.dtype}")
-    return to_double(values)
+    return xp.asarray(values, dtype=xp.float64)
 
 
 def _padded(paths: list[Array], name: str) -> Array:

@@ -13,7 +13,7 @@ from marketloom.signature.arrays import (
     is_tensor,
     library,
     like,
-    to_double,
+    needs_gradient,
     to_numpy,
 )
 from marketloom.signature.cpu.blocks import GAUSSIAN, LINEAR
@@ -30,23 +30,22 @@ class Kernel:
     """The signature kernel on the paths `x` and `y`, each of (..., points, channels).
 
     Attributes:
-        x, y: the paths as the solver wants them: float64, centred and scaled. If no y was given,
-            or the same object, then y is x.
+        x, y: the paths as the solver wants them: float64, centred and scaled, and tensors only if
+            Torch has work to do. If one object was given for both, then y is x.
     """
 
     def __init__(
         self, x: Any, y: Any, static: StaticKernel, tolerance: float, dyadic_order: int | None
     ) -> None:
-        given = {"x": x} if y is None or y is x else {"x": x, "y": y}
-        sets = [_checked(paths, name) for name, paths in given.items()]
+        sets = [_checked(x, "x")] if y is x else [_checked(x, "x"), _checked(y, "y")]
         if sets[0].shape[-1] != sets[-1].shape[-1]:
             raise DataError(f"x has {sets[0].shape[-1]} channels but y has {sets[-1].shape[-1]}")
-        self._dtype = "float32" if all(paths.itemsize == 4 for paths in sets) else "float64"
-        self._accuracy = Accuracy(tolerance, dyadic_order, self._dtype)
+        self._dtype = "float32" if sets[0].itemsize == sets[-1].itemsize == 4 else "float64"
+        self._accuracy, self._static = Accuracy(tolerance, dyadic_order, self._dtype), static
         settings = static.parameters() if isinstance(static, RBF) else ()
         tensors = [item for item in (*sets, *settings) if is_tensor(item)]
-        self._returns_tensors, self._static = bool(tensors), static
-        if tensors or callable(static):
+        self._tensor = tensors[0] if tensors else None
+        if callable(static) or any(map(needs_gradient, tensors)):
             import torch
 
             # A user's function may hold parameters, so it gets the precision that the user chose.
@@ -54,7 +53,7 @@ class Kernel:
             model = torch.empty(0, dtype=dtype, device=tensors[0].device if tensors else "cpu")
             sets = [like(paths, model) for paths in sets]
         else:
-            sets = [to_double(paths) for paths in sets]
+            sets = [to_numpy(paths).astype(np.float64, copy=False) for paths in sets]
 
         if isinstance(static, RBF):
             origin = like(to_numpy(sets[0])[(0,) * (sets[0].ndim - 1)], sets[0])
@@ -85,10 +84,13 @@ class Kernel:
         return self._solve(x, x, "distinct", summed=True) / (groups * count * (count - 1) / 2)
 
     def result(self, values: Array) -> Array:
-        """`values` in the precision of the paths that were given."""
-        if self._returns_tensors:
-            return values.to(getattr(library(values), self._dtype))
-        return to_numpy(values).astype(self._dtype, copy=False)[()]
+        """`values` in the library and precision of what was given."""
+        if self._tensor is None:
+            return to_numpy(values).astype(self._dtype, copy=False)[()]
+        torch = library(self._tensor)
+        if is_tensor(values):
+            return values.to(getattr(torch, self._dtype))
+        return torch.from_numpy(np.asarray(values, self._dtype)).to(self._tensor.device)
 
     def _solve(self, x: Array, y: Array, part: Part, summed: bool) -> Array:
         if callable(self._static):
@@ -117,5 +119,4 @@ def _checked(paths: Any, name: str) -> Array:
 
 
 def _largest(paths: Array) -> float:
-    values = to_numpy(paths)
-    return float(max(values.max(), -values.min()))
+    return float(abs(to_numpy(paths)).max())

@@ -27,6 +27,7 @@ class Lift:
         centre: (kept points, channels), the real paths' mean.
         scale: (channels,), the divisor.
         duration: the time that counts as 1, or 0 for no time channel.
+        timed: whether the real paths came with times.
     """
 
     variation: np.ndarray
@@ -34,6 +35,7 @@ class Lift:
     centre: np.ndarray
     scale: np.ndarray
     duration: float
+    timed: bool
     lead_lag: bool
     basepoint: bool
 
@@ -81,7 +83,9 @@ class Lift:
         elapsed = np.mean(_elapsed(times, real)[..., -1])
         duration = float(elapsed or 1) if time else 0.0
         scale = _spread(thinned) / sizes
-        return cls(varied, kept, thinned.mean(0), scale, duration, lead_lag, basepoint)
+        return cls(
+            varied, kept, thinned.mean(0), scale, duration, times is not None, lead_lag, basepoint
+        )
 
     def __call__(self, paths: Array, times: Any = None) -> Array:
         """Lift (..., points, channels). Give `times` if and only if `fit` had them."""
@@ -91,6 +95,9 @@ class Lift:
             raise DataError(
                 f"the lift was fitted to {shape} points and channels, not {tuple(paths.shape[-2:])}"
             )
+        if self.duration and self.timed != (times is not None):
+            word = "with" if self.timed else "without"
+            raise DataError(f"the lift was fitted {word} times, so call it {word} them")
         lifted = lifts.add_variation(paths, self.variation.tolist())
         if len(self.kept) < shape[0]:
             lifted = lifted[..., self.kept, :]

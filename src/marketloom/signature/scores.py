@@ -15,7 +15,7 @@ lengths, and are used as given. Every function takes:
 """
 
 from marketloom.core.errors import DataError
-from marketloom.signature.arrays import Array, is_tensor
+from marketloom.signature.arrays import Array, needs_gradient
 from marketloom.signature.kernel import Kernel, StaticKernel
 
 
@@ -45,11 +45,11 @@ def gram(
     dyadic_order: int | None = None,
 ) -> Array:
     """The matrix of k(x[i], y[j]). If y is None or equals x, each pair is solved once."""
-    kernel = Kernel(x, y, static_kernel, tolerance, dyadic_order)
+    kernel = Kernel(x, x if y is None else y, static_kernel, tolerance, dyadic_order)
     x, y = _grouped(kernel)
     if x.shape != y.shape or not (x == y).all():
         matrix = kernel.matrix(x, y)
-    elif x is y or not (is_tensor(x) and (x.requires_grad or y.requires_grad)):
+    elif x is y or not (needs_gradient(x) or needs_gradient(y)):
         matrix = kernel.matrix(x, x, symmetric=True)
     else:
         # Separate tensors with equal values: each needs its own gradient from every entry.

@@ -11,7 +11,7 @@ from marketloom.signature.accuracy import Accuracy
 from marketloom.signature.cpu.pairs import UNWANTED, PairSolver
 from marketloom.signature.tiles import Part, Tile, tiles
 
-_TILES_IN_FLIGHT = 256  # bounds the memory of results that wait to be added up
+_TILES_IN_FLIGHT = 128  # bounds the memory of results that wait to be added up
 
 
 class Solution(NamedTuple):

@@ -41,15 +41,17 @@ def tiles(groups: int, rows: int, columns: int, part: Part, cells: int) -> Itera
     if height == rows:
         width = min(max(pairs // height, width), columns)
     depth = max(pairs // (width * height), 1)
-    starts = range(0, groups, depth), range(0, rows, height), range(0, columns, width)
-    for group, row, column in product(*starts):
-        if part != "all" and column < row:
-            continue
-        shape = min(depth, groups - group), min(height, rows - row), min(width, columns - column)
-        picks = _picks(*shape, part if row == column else "all")
-        if len(picks[0]):
-            spans = (slice(at, at + n) for at, n in zip((group, row, column), shape, strict=True))
-            yield Tile(*spans, *picks)
+    for spans in product(_spans(groups, depth), _spans(rows, height), _spans(columns, width)):
+        if part == "all" or spans[2].start >= spans[1].start:
+            shape = [span.stop - span.start for span in spans]
+            picks = _picks(*shape, part if spans[1] == spans[2] else "all")
+            if len(picks[0]):
+                yield Tile(*spans, *picks)
+
+
+@lru_cache(maxsize=64)
+def _spans(count: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
 @lru_cache(maxsize=64)

@@ -3,14 +3,20 @@
 import numpy as np
 
 from marketloom.compiled import entry, inner
-from marketloom.signature.accuracy import LONGEST_REACH, MODES, amplification, truncation_error
+from marketloom.signature.accuracy import (
+    LEADING_DIGITS,
+    LONGEST_REACH,
+    MODES,
+    amplification,
+    truncation_error,
+)
 from marketloom.signature.cpu import grids, packing, sweeps
 from marketloom.signature.cpu.layout import Layout
 
 LINEAR, GAUSSIAN, GIVEN = range(3)  # <a, b>, exp(-|a - b|^2), or a grid that the caller computed
 VALUE, REACH, TRUNCATION, ROUNDING, ACCEPTED = range(5)  # the rows of the results
+ADAPTIVE, HIGHEST, FINITE_DIFFERENCES = -1, len(MODES) - 1, len(MODES)  # as `sweeps` orders them
 
-_HIGHEST = len(MODES) - 1
 _USUAL_AMPLIFICATION = 1.5
 
 
@@ -18,7 +24,7 @@ _USUAL_AMPLIFICATION = 1.5
 def _choose(
     work: np.ndarray, at: Layout, lane: int, choice: int, allowed: float, gradient: bool
 ) -> tuple[int, float, float]:
-    """The first scheme from `choice` that errs by no more than `allowed`, its error and the reach."""
+    """The first scheme from `choice` that errs by at most `allowed`, its error, and the reach."""
     of_rows = at.reaches + 1 + len(MODES)
     reach = float(work[of_rows, lane])
     for strip in range(lane, lane + at.strips):
@@ -28,26 +34,26 @@ def _choose(
         for strip in range(lane, lane + at.strips):
             moment += work[at.reaches + 1 + choice, strip]
         error = truncation_error(choice, moment, reach, gradient)
-        if error <= allowed or choice == _HIGHEST:
+        if error <= allowed or choice == HIGHEST:
             return choice, error, reach
         choice += 1
 
 
-@inner()
+@inner(inline="always")
 def _solve_block(
     work: np.ndarray,
     at: Layout,
-    limits: tuple[float, float],
+    limits: tuple[int, float, float],
     weights: np.ndarray | None,
     results: np.ndarray,
     start: int,
     stop: int,
 ) -> int:
     """Solve at the lowest order that suits every pair, fill in their results, and return it."""
-    tolerance, rounding = limits
+    scheme, tolerance, rounding = limits
     gradient = np.bool_(weights is not None)
-    choice = np.int64(0 if tolerance else sweeps.FINITE_DIFFERENCES)
-    if tolerance:
+    adaptive, choice = scheme == ADAPTIVE, max(scheme, 0)
+    if adaptive:
         sweeps.measure(work, at)
         for lane in range(0, (stop - start) * at.strips, at.strips):
             choice = _choose(work, at, lane, choice, tolerance / _USUAL_AMPLIFICATION, gradient)[0]
@@ -56,20 +62,24 @@ def _solve_block(
         needed = choice
         for pair in range(start, stop):
             lane = (pair - start) * at.strips
-            value, peak, suffix = 1.0, 1.0, 0.0
+            value, peak, lowest, highest = 1.0, 1.0, 0.0, 0.0
             for strip in range(lane, lane + at.strips):
                 value += work[at.rise, strip]
                 peak = max(peak, work[at.extremes, strip], -work[at.extremes + 1, strip])
-                suffix = max(suffix, work[at.extremes + 2, strip] - 1)
+                highest = max(highest, work[at.extremes + 2, strip] - 1)
+                lowest = min(lowest, work[at.extremes + 3, strip] - 1)
             accepted = np.isfinite(value)
-            if tolerance:
-                growth = amplification(value, peak, suffix)
-                enough, error, reach = _choose(work, at, lane, choice, tolerance / growth, gradient)
+            if adaptive:
+                growth, rounding_growth, worst = amplification(value, peak, lowest, highest)
+                allowed = min(tolerance / growth, LEADING_DIGITS / 2 / worst)
+                enough, error, reach = _choose(work, at, lane, choice, allowed, gradient)
                 needed = max(needed, enough)
                 results[REACH, pair] = reach
                 results[TRUNCATION, pair] = error * growth
-                results[ROUNDING, pair] = rounding * growth
-                accepted &= reach <= LONGEST_REACH and max(error, rounding) * growth <= tolerance
+                results[ROUNDING, pair] = rounding * rounding_growth
+                sound = reach <= LONGEST_REACH and (error + rounding) * worst <= LEADING_DIGITS
+                met = max(error * growth, rounding * rounding_growth) <= tolerance
+                accepted &= sound and met
             results[VALUE, pair], results[ACCEPTED, pair] = value, accepted
         if needed == choice:
             return choice
@@ -81,7 +91,7 @@ def solve_pairs(
     work: np.ndarray,
     at: Layout,
     kind: int,
-    limits: tuple[float, float],
+    limits: tuple[int, float, float],
     x: np.ndarray,
     y: np.ndarray,
     x_picks: np.ndarray,
@@ -93,15 +103,15 @@ def solve_pairs(
 ) -> None:
     """Solve the pairs (x[x_picks], y[y_picks]); for GIVEN, x holds each pair's static kernel.
 
-    `limits` is the tolerance (0 for finite differences) and the rounding error. With `weights`, the
-    accepted pairs add their weighted gradients to whichever gradient arrays are not empty.
+    `limits` is the scheme and, if that is ADAPTIVE, the tolerance and the rounding error. With
+    `weights`, the accepted pairs add their weighted gradients to the arrays that are not empty.
     """
     lanes, strips, width, zero = work.shape[1], at.strips, at.channels, np.int64(0)
     block = lanes // strips
-    x_shape = at.rows + 1, width, width, zero - 1, zero
     y_shape = at.columns + 1, width, width, at.columns, zero
     given = at.static, at.rows + 1, at.columns + 1, at.stride, zero - 1, at.columns
     for lane in range(lanes):
+        work[at.weight, lane] = 0
         work[at.ends, lane] = lane % strips == 0
         work[at.ends + 1, lane] = lane % strips == strips - 1
 
@@ -111,7 +121,7 @@ def solve_pairs(
         if kind == GIVEN:
             packing.pack(work, given, strips, x, xs)
         else:
-            packing.pack(work, (at.x, *x_shape), strips, x, xs)
+            packing.pack_rows(work, at, x, xs)
             if not packing.repeats(y_picks, start, block):
                 packing.pack(work, (at.y, *y_shape), strips, y, ys)
                 sweeps.clear(work, at.y_gradient, (at.columns + 1) * width)
@@ -123,10 +133,11 @@ def solve_pairs(
         choice = _solve_block(work, at, limits, weights, results, start, stop)
 
         if weights is not None:
-            for lane in range(lanes):
-                pair = min(start + lane // strips, stop - 1)
-                work[at.weight, lane] = weights[pair]
-                work[at.accepted, lane] = results[ACCEPTED, pair]
+            sweeps.clear(work, at.accepted, zero + 1)
+            for pair in range(start, stop):
+                for lane in range((pair - start) * strips, (pair - start + 1) * strips):
+                    work[at.weight, lane] = weights[pair]
+                    work[at.accepted, lane] = results[ACCEPTED, pair]
             sweeps.differentiate(work, at, choice)
             grids.undo_difference(work, at, kind == GAUSSIAN)
             if kind == GIVEN:
@@ -136,7 +147,7 @@ def solve_pairs(
             if len(x_gradient):
                 sweeps.clear(work, at.x_gradient, (at.rows + 1) * width)
                 grids.pull_back(work, at, kind == GAUSSIAN, at.x_gradient, x_path, y_path)
-                packing.unpack(work, (at.x_gradient, *x_shape), strips, x_gradient, xs)
+                packing.unpack_rows(work, at, x_gradient, xs)
             if len(y_gradient):
                 grids.pull_back(work, at, kind == GAUSSIAN, at.y_gradient, y_path, x_path)
                 if not packing.repeats(y_picks, start + block, block):

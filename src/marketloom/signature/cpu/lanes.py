@@ -8,15 +8,16 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, config
 from numba.extending import intrinsic, models, register_model
 
 from marketloom.signature.cpu.symbols import Symbol
 
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 # At least two registers to a vector: one works while the other waits for its last result.
-SLOT_BYTES = 128 if binding.get_host_cpu_features().get("avx512f") else 64
+SLOT_BYTES = 128 if "+avx512f" in _FEATURES else 64
 
 
 class Vector(types.Type):

@@ -27,7 +27,7 @@ _thread = threading.local()
 
 
 class Layout(NamedTuple):
-    """Counts, then the first slot of each part of the workspace."""
+    """Counts, then the first slot of each part of the workspace, for `numba` to read."""
 
     strips: int
     rows: int  # of cells, before refinement
@@ -82,7 +82,7 @@ def plan(
     def cost(strips: int) -> tuple[float, float]:
         rows, columns = shape(strips)
         size = rows * columns * refinement**2 * SLOT_BYTES * (4 if gradient else 1)
-        row_cost = columns * refinement**2 * (1 + channels / 32) + 1 + channels / 3
+        row_cost = columns * refinement**2 * (1 + channels / 32) + 1 + channels / 16
         work = math.ceil(pairs * strips / lanes) * rows * row_cost
         return max(size, _LARGE_BYTES), work * (1.2 if size > _CACHED_BYTES else 1)
 
@@ -104,7 +104,7 @@ def plan(
 
 
 def workspace(layout: Layout, dtype: type) -> np.ndarray:
-    """(slots, lanes), aligned. A thread keeps its memory, since fresh pages cost as much as a solve."""
+    """(slots, lanes), aligned. A thread keeps its memory: fresh pages cost as much as a solve."""
     size = layout.slots * SLOT_BYTES
     memory = getattr(_thread, "memory", None)
     if memory is None or len(memory) < size:

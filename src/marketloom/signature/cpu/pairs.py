@@ -1,6 +1,7 @@
 """Solve a list of pairs to the tolerance: those that miss it go again, wider and finer."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,21 @@ from marketloom.signature.cpu import blocks, layout
 LARGEST_GRID_BYTES = 2**29
 UNWANTED = np.empty((0, 0, 0))
 
+_LARGEST_SINGLE = float(np.finfo(np.float32).max)
+_HOPELESS = 1e3  # an estimate of rounding error that no second solve will disprove
+_MARGIN = 20  # two wrong values seldom agree this much better than either is right
 _RESCALE = "divide the paths by a constant, widen the lengthscale or use Lift.fit"
+
+
+class _Pairs(NamedTuple):
+    xs: np.ndarray
+    ys: np.ndarray
+    weights: np.ndarray | None
+
+    def only(self, some: np.ndarray) -> "_Pairs":
+        return _Pairs(
+            self.xs[some], self.ys[some], None if self.weights is None else self.weights[some]
+        )
 
 
 @dataclass
@@ -35,65 +50,77 @@ class PairSolver:
         rounding = self._rounding(np.float32, weights)
         single = accuracy.dtype == "float32" and 2 * rounding <= accuracy.tolerance
         dtype = np.float32 if single else np.float64
-        values = self._attempt(xs, ys, weights, dtype, 2 ** (accuracy.dyadic_order or 0))
-        if abs(values).max() > np.finfo(accuracy.dtype).max:
-            raise self._overflow()
-        return values
+        pairs = _Pairs(xs, ys, weights)
+        if accuracy.dyadic_order is None:
+            return self._attempt(pairs, dtype, 1, blocks.ADAPTIVE)
+        return self._attempt(pairs, dtype, 2**accuracy.dyadic_order, blocks.FINITE_DIFFERENCES)
 
-    def _attempt(
-        self, xs: np.ndarray, ys: np.ndarray, weights: np.ndarray | None, dtype: type, parts: int
-    ) -> np.ndarray:
+    def _attempt(self, pairs: _Pairs, dtype: type, parts: int, scheme: int) -> np.ndarray:
         """Solve in `dtype`, with each segment cut into `parts`."""
+        xs, ys, weights = pairs
         channels = 0 if self.kind == blocks.GIVEN else self.x.shape[2]
         itemsize, gradient = np.dtype(dtype).itemsize, weights is not None
         at = layout.plan(len(xs), *self._points, channels, itemsize, parts, gradient)
-        adaptive = self.accuracy.dyadic_order is None
         if at.grid_bytes > LARGEST_GRID_BYTES:
             raise DataError(
                 f"the paths move too far in one step to meet the tolerance: {_RESCALE}"
-                if adaptive
+                if self.accuracy.dyadic_order is None
                 else f"dyadic_order {self.accuracy.dyadic_order} is too fine for paths this long"
             )
-        limits = float(self.accuracy.tolerance) * adaptive, self._rounding(dtype, weights)
+        limits = scheme, float(self.accuracy.tolerance), self._rounding(dtype, weights)
         results = np.zeros((5, len(xs)))
         blocks.solve_pairs(
             *(layout.workspace(at, dtype), at, self.kind, limits, self.x, self.y, xs, ys),
             *(results, weights, self.x_gradient, self.y_gradient),
         )
-        values = results[blocks.VALUE]
+        values = results[blocks.VALUE].copy()
         if not results[blocks.ACCEPTED].all():
             missed = np.flatnonzero(results[blocks.ACCEPTED] == 0)
-            finer = self._refinements(results[:, missed], dtype, parts)
-            for refinement in np.unique(finer)[::-1]:
-                group = missed[finer == refinement]
-                # Fine grids are slow, so one pair goes first and shows if the case is hopeless.
-                for again in filter(len, np.split(group, [1] if refinement > 4 else [])):
-                    shares = None if weights is None else weights[again]
-                    retry = xs[again], ys[again], shares, np.float64, int(refinement)
-                    values[again] = self._attempt(*retry)
+            values[missed] = self._retry(
+                pairs.only(missed), results[:, missed], dtype, parts, scheme
+            )
+        if (
+            itemsize == 8
+            and self.accuracy.dtype == "float32"
+            and abs(values).max() > _LARGEST_SINGLE
+        ):
+            raise self._overflow()
         return values
 
-    def _refinements(self, results: np.ndarray, dtype: type, parts: int) -> np.ndarray:
-        """The refinement to try next, in float64, for each pair that missed."""
-        tolerance, reach = self.accuracy.tolerance, results[blocks.REACH]
+    def _retry(
+        self, pairs: _Pairs, results: np.ndarray, dtype: type, parts: int, scheme: int
+    ) -> np.ndarray:
+        """Solve the pairs that missed in float64, each at the refinement that it seems to need."""
+        values, reach, truncation, rounding, _ = results
         resolved = reach <= LONGEST_REACH
-        if dtype == np.float64:
-            if not np.isfinite(results[blocks.VALUE, resolved]).all():
-                raise self._overflow()
-            rounding = results[blocks.ROUNDING, resolved].max(initial=0)
-            if not rounding <= tolerance:
-                raise DataError(
-                    f"rounding could cost {rounding:.0e} of the kernel, which is more than the "
-                    f"tolerance of {tolerance:g}: raise the tolerance, or {_RESCALE}"
-                )
-        excess = np.nan_to_num(results[blocks.TRUNCATION] / tolerance, nan=0, posinf=0)
-        factor = np.where(
-            resolved, np.minimum(excess ** (0.5 / max(MODES)), 4), reach / LONGEST_REACH
-        )
-        factor = np.nan_to_num(factor, nan=1e6).clip(max=1e6)
+        if dtype == np.float64 and not np.isfinite(values[resolved]).all():
+            raise self._overflow()
+        if dtype == np.float64 and not (rounding[resolved] < _HOPELESS).all():
+            raise self._cancellation()
+        with np.errstate(all="ignore"):
+            excess = np.fmin((truncation / self.accuracy.tolerance) ** (0.5 / max(MODES)), 4)
+        factor = np.fmin(np.where(resolved, excess, reach / LONGEST_REACH), 1e6)
         # Few distinct refinements keep the lanes full.
         ladder = np.ceil(2 ** (np.ceil(3 * np.log2(1.02 * parts * factor.clip(1))) / 3))
-        return np.where(factor > 1, ladder, parts + (dtype == np.float64) * parts)
+        finer = np.where(factor > 1, ladder, parts).astype(int)
+        for refinement in np.unique(finer)[::-1].tolist():
+            group = np.flatnonzero(finer == refinement)
+            # Fine grids are slow, so one pair goes first and shows if the case is hopeless.
+            for some in filter(len, np.split(group, [1] if refinement > 4 else [])):
+                if dtype == np.float64 and refinement == parts:
+                    values[some] = self._confirm(pairs.only(some), parts)
+                else:
+                    values[some] = self._attempt(pairs.only(some), np.float64, refinement, scheme)
+        return values
+
+    def _confirm(self, pairs: _Pairs, parts: int) -> np.ndarray:
+        """Solve pairs that the estimates cannot vouch for on two finer grids, which must agree."""
+        parts += 1 + parts // 4
+        first = self._attempt(pairs._replace(weights=None), np.float64, parts, blocks.HIGHEST)
+        second = self._attempt(pairs, np.float64, parts + 1, blocks.HIGHEST)
+        if (_MARGIN * abs(second - first) > self.accuracy.tolerance * abs(second).clip(1)).any():
+            raise self._cancellation()
+        return second
 
     @property
     def _points(self) -> tuple[int, int]:
@@ -101,6 +128,12 @@ class PairSolver:
 
     def _rounding(self, dtype: type, weights: np.ndarray | None) -> float:
         return rounding_error(dtype, max(self._points), self.extent, weights is not None)
+
+    def _cancellation(self) -> DataError:
+        return DataError(
+            f"the signature kernel loses too many digits to meet a tolerance of "
+            f"{self.accuracy.tolerance:g}: raise the tolerance, or {_RESCALE}"
+        )
 
     def _overflow(self) -> DataError:
         return DataError(f"the signature kernel overflows {self.accuracy.dtype}: {_RESCALE}")

@@ -12,7 +12,6 @@ from marketloom.signature.cpu.layout import Layout
 from marketloom.signature.schemes import FINITE_DIFFERENCE, Scheme, legendre
 
 _SCHEMES = (*map(legendre, MODES), FINITE_DIFFERENCE)
-FINITE_DIFFERENCES = len(MODES)  # its place among the schemes
 _EDGE_SLOTS = tuple(scheme.modes for scheme in _SCHEMES)
 _KEPT_SLOTS = tuple(scheme.kept for scheme in _SCHEMES)
 _MOMENTS = (0,) * (1 + len(MODES))
@@ -102,8 +101,7 @@ def _sweeps(name: str, reverse: bool, keep: bool) -> Callable[..., None]:
         else:
             fifth(work, at, start, stop)
 
-    chosen.__qualname__ = name
-    return inner()(chosen)
+    return inner(inline="always")(chosen)
 
 
 def _track_sums(z: Any, corner: Any, top: Any, side: Any) -> Any:
@@ -150,7 +148,7 @@ def _copy(work: np.ndarray, source: int, target: int, count: int) -> None:
         store(work, target + offset, load(work, source + offset))
 
 
-@inner()
+@inner(inline="always")
 def solve(work: np.ndarray, at: Layout, choice: int, weights: np.ndarray | None) -> None:
     """Fill `rise` and the extremes of u. If there are weights, prepare for `differentiate`."""
     rows, columns, modes = at.rows * at.refinement, at.columns * at.refinement, _EDGE_SLOTS[choice]
@@ -167,7 +165,7 @@ def solve(work: np.ndarray, at: Layout, choice: int, weights: np.ndarray | None)
     store(work, at.rise, rise)
 
 
-@inner()
+@inner(inline="always")
 def differentiate(work: np.ndarray, at: Layout, choice: int) -> None:
     """Overwrite z with dk/dz. Only the last band was kept, so the others are solved again."""
     rows, columns, modes = at.rows * at.refinement, at.columns * at.refinement, _EDGE_SLOTS[choice]

@@ -1,4 +1,4 @@
-"""A symbol for a vector of floats: arithmetic on it writes LLVM instructions."""
+"""A symbol for a vector of floats: arithmetic on it writes LLVM instructions for `numba`."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ class Symbol:
     """Adding 0 and multiplying by 0 write nothing, so sparse algebra costs what it should."""
 
     def __init__(self, builder: ir.IRBuilder, value: ir.Value) -> None:
-        self.builder, self.value = builder, value
+        self.builder, self.value, self.lanes = builder, value, value.type.count
 
     def __add__(self, other: Any) -> Symbol:
         return self if other == 0 else self._apply("fadd", other)
@@ -54,9 +54,8 @@ class Symbol:
 
     def roll(self, places: int) -> Symbol:
         """Lane i moves to lane i + places."""
-        count = self.value.type.count
-        sources = [(lane - places) % count for lane in range(count)]
-        order = ir.Constant(ir.VectorType(ir.IntType(32), count), sources)
+        sources = [(lane - places) % self.lanes for lane in range(self.lanes)]
+        order = ir.Constant(ir.VectorType(ir.IntType(32), self.lanes), sources)
         return self._new(self.builder.shuffle_vector(self.value, self.value, order))
 
     def decay(self) -> Symbol:
@@ -71,7 +70,7 @@ class Symbol:
         power: Any = 0
         for coefficient in _power_of_two(degree)[::-1]:
             power = fraction * power + coefficient
-        integers = ir.VectorType(ir.IntType(bits), self.value.type.count)
+        integers = ir.VectorType(ir.IntType(bits), self.lanes)
         whole, power = (self.builder.bitcast(item.value, integers) for item in (shifted, power))
         scaled = self.builder.add(power, self.builder.shl(whole, ir.Constant(integers, mantissa)))
         return self.above(floor, 0, self._new(self.builder.bitcast(scaled, self.value.type)))
