@@ -1,6 +1,7 @@
 """Reading speed against DuckDB's bare read, memory on ticks, and growth with size.
 
     python -m benchmarks.reading [bars] [ticks] [growth] [--scale 0.1] [--folder DIR]
+    python -m benchmarks.reading --book LOBSTER.zip
 
 The files are made here, and kept if a folder is given. Each figure comes from a fresh process.
 """
@@ -119,10 +120,15 @@ def growth(folder: Path, scale: float) -> None:
 if __name__ == "__main__":
     parts = {"bars": bars, "ticks": ticks, "growth": growth}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", default=list(parts))
+    parser.add_argument("parts", nargs="*", metavar="PART", default=[])
+    parser.add_argument("--book", type=Path, help="time the reading of this order book")
     parser.add_argument("--scale", type=float, default=1.0)
     parser.add_argument("--folder", type=Path)
     options = parser.parse_args()
+    if options.book:
+        print(
+            f"{options.book.name}: {in_new_process(_run, data.read_books, options.book)[0]:.2f} s"
+        )
     with TemporaryDirectory() as scratch:
-        for part in options.parts:
+        for part in options.parts or ([] if options.book else parts):
             parts[part](options.folder or Path(scratch), options.scale)

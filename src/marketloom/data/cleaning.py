@@ -18,6 +18,7 @@ from marketloom.data.series import NO_STAMP, WHOLE_DAY, Series, listed
 _RATIOS = np.array([1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100, 1000, 10000])
 _LONGEST_SPIKE = 10
 _NEIGHBOURS = 20
+_BLOCK = 32_768
 
 
 def without_blanks(series: Series) -> Series:
@@ -25,7 +26,7 @@ def without_blanks(series: Series) -> Series:
     if series.kind == "bars" and "close" not in series.columns:
         series = replace(series, kind="quotes")
     if series.simulated:
-        close, mid = series.columns["close"], series.columns.get("mid", np.nan)
+        close, mid = series.columns["close"], series.columns["mid"]
         np.copyto(close, mid, where=np.isnan(close))
     series = series.without(series.stamps == NO_STAMP, "no readable time")
     return series.without(np.isnan(series.prices), "no price")
@@ -153,9 +154,14 @@ def _usual_move(prices: np.ndarray) -> float:
 
 def _jumps(prices: np.ndarray, least: float) -> np.ndarray:
     """The rows whose absolute log return is above `least`."""
-    ratios = prices[1:] / prices[:-1]
     limit = np.exp(min(least, 100))
-    return np.flatnonzero((ratios > limit) | (ratios < 1 / limit)) + 1
+    found = []
+    # In blocks that fit the cache.
+    for start in range(0, len(prices) - 1, _BLOCK):
+        block = prices[start : start + _BLOCK + 1]
+        ratios = block[1:] / block[:-1]
+        found.append(np.flatnonzero((ratios > limit) | (ratios < 1 / limit)) + start + 1)
+    return np.concatenate(found)
 
 
 def _move_around(prices: np.ndarray, first: np.ndarray, length: int) -> np.ndarray:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from marketloom.core.errors import DataError
+from marketloom.core.threads import parallel_map
 from marketloom.data.header import too_long
 from marketloom.data.numbers import UNREADABLE, number_sql
 from marketloom.data.reading import Reading
@@ -17,6 +18,7 @@ from marketloom.data.tables import Table
 
 MAX_ROWS = 200_000_000
 BATCH_ROWS = 1_000_000
+_LARGEST = 1e100
 _EARLIEST = np.datetime64("1600", "us").astype(np.int64)
 _LATEST = np.datetime64("100000", "us").astype(np.int64)
 
@@ -62,14 +64,17 @@ def fetch(
 
 
 def _convert(table: Table, batch: Any, start: int) -> Rows:
-    arrays, texts = {}, {}
-    for name, column in zip(batch.schema.names, batch.columns, strict=True):
-        if name[0] == "t":
-            coded = column.combine_chunks() if hasattr(column, "chunks") else column
-            coded = coded.dictionary_encode()
-            texts[int(name[1:])] = coded.indices.to_numpy(), np.array(coded.dictionary.to_pylist())
-        else:
-            arrays[name] = np.require(column.to_numpy(zero_copy_only=False), requirements="W")
+    def plain_array(name: str) -> np.ndarray:
+        return np.require(batch[name].to_numpy(zero_copy_only=False), requirements="W")
+
+    def coded(name: str) -> tuple[np.ndarray, np.ndarray]:
+        column = batch[name].combine_chunks() if hasattr(batch[name], "chunks") else batch[name]
+        column = column.dictionary_encode()
+        return column.indices.to_numpy(), np.array(column.dictionary.to_pylist())
+
+    names = [name for name in batch.schema.names if name[0] != "t"]
+    arrays = dict(zip(names, parallel_map(plain_array, names), strict=True))
+    texts = {int(name[1:]): coded(name) for name in batch.schema.names if name[0] == "t"}
     if "long" in arrays and arrays["long"].any():
         row = table.preamble + start + int(arrays["long"].argmax()) + 1
         raise DataError(too_long(table.source.label, row))
@@ -88,7 +93,7 @@ def _check(table: Table, timing: Timing | None, rows: Rows, start: int) -> None:
         return table.error(f"{cells!r} in row {table.preamble + start + row + 1:,} is not {what}")
 
     for column, values in rows.numbers.items():
-        infinite = np.isinf(values)
+        infinite = (values > _LARGEST) | (values < -_LARGEST)
         if infinite.any():
             garbled = np.flatnonzero((values == UNREADABLE) & (stamps != NO_STAMP))
             if len(garbled) > allowed and table.types[column] == "VARCHAR":

@@ -154,9 +154,7 @@ def _selected(found: list[Series], reading: Reading) -> list[Series]:
 
 
 def _finished(series: Series, reading: Reading) -> Series:
-    if series.simulated:
-        return series
-    if not reading.raw:
+    if not (reading.raw or series.simulated):
         series = split_adjusted(series if series.merged else without_bad_ticks(series))
     columns = {name: values for name, values in series.columns.items() if name != "adjusted"}
     for name in {"volume", "trades"} & columns.keys():
@@ -167,7 +165,7 @@ def _finished(series: Series, reading: Reading) -> Series:
             series = series.noted(
                 f"{name} is missing or negative in {unknown.sum():,} rows; set to 0"
             )
-        if not columns[name].any():
+        if not (series.simulated or columns[name].any()):
             del columns[name]
             series = series.noted(f"{name} is zero throughout, so it is taken as unknown")
     return replace(series, columns=columns)

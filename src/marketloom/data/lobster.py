@@ -117,7 +117,7 @@ def _numbers(source: Source, reading: Reading, width: int | None) -> np.ndarray:
             raise table.error(f"has {filled} columns, where LOBSTER has {wanted}")
         (rows,) = fetch(table, reading, None, range(width or filled))
         values = np.stack(list(rows.numbers.values())).T
-        blank = np.isnan(values)
+        blank = ~(np.abs(values) < 2.0**63)
         for row in np.flatnonzero(blank.any(axis=1) & ~blank.all(axis=1))[:1]:
             raise table.error(f"row {table.preamble + row + 1:,} is incomplete; is it cut short?")
     return np.ascontiguousarray(values[~blank[:, 0]] if blank[:, 0].any() else values)

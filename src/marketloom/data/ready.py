@@ -13,7 +13,7 @@ from marketloom.data.layout import column_named
 from marketloom.data.names import plain
 from marketloom.data.numbers import is_numeric
 from marketloom.data.reading import Reading
-from marketloom.data.series import NO_STAMP, SECOND, listed
+from marketloom.data.series import NO_STAMP, SECOND, last_of_runs, listed
 from marketloom.data.sources import sources_of
 from marketloom.data.stamps import find_timing
 from marketloom.data.tables import Table, opened
@@ -62,7 +62,7 @@ def _paths_of(table: Table, reading: Reading) -> Paths:
     turns, onward = np.diff(keys[order]), np.diff(steps[order]) > 0
     if not ((turns > 0) | ((turns == 0) & onward)).all():
         order = order[np.lexsort((steps[order], keys[order]))]
-    lengths = np.unique(keys[order], return_counts=True)[1]
+    lengths = np.diff(last_of_runs(keys[order]), prepend=-1)
     if not len(order) or lengths.min() != lengths.max():
         sizes = f"{lengths.min()} to {lengths.max()}" if len(order) else "no"
         raise table.error(f"its paths have {sizes} steps; they need one length. Is it cut short?")

@@ -70,7 +70,12 @@ def find_timing(table: Table, reading: Reading, given: list[int]) -> Timing | No
         timing = _one_column(table, column, forms[column], reading)
     else:
         timing = _two_columns(table, column, clock, forms, reading)
-    table.notes.append(f"time from {' and '.join(repr(table.names[c]) for c in timing.columns)}")
+    table.notes.append(
+        "time from "
+        + " and ".join(
+            repr(table.names[c]) if table.names[c] else "the index" for c in timing.columns
+        )
+    )
     return timing
 
 

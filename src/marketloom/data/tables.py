@@ -92,6 +92,8 @@ def opened(source: Source, reading: Reading) -> Iterator[Table]:
 def _database(process: int, threads: int) -> duckdb.DuckDBPyConnection:
     database = duckdb.connect(config={"threads": threads, "autoinstall_known_extensions": False})
     database.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
+    # Sharing subexpressions would run the slow parse of odd numbers on every row.
+    database.execute("SET GLOBAL disabled_optimizers = 'common_subexpressions'")
     return database
 
 
