@@ -1,10 +1,12 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from marketloom import Paths, Strategy, backtest, impact
+from marketloom.core.errors import ModelError
 from marketloom.execution import study, trade_day
 from marketloom.execution.estimates import interval
 from marketloom.market import PRESETS
@@ -167,6 +169,11 @@ def test_bad_input_gets_one_line(cli, arguments, message):
     status, out, err = cli("backtest", "paper", *QUICK, *arguments.split())
     assert (status, out, err.count("\n")) == (1, "", 1)
     assert message in err
+
+
+def test_a_model_without_an_order_book_is_refused():
+    with pytest.raises(ModelError, match="no order book"):
+        backtest(SimpleNamespace(sample=None), "twap", 100)
 
 
 def test_the_study_recovers_a_known_exponent():

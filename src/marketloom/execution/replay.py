@@ -21,8 +21,8 @@ class Replay:
         """The mid just before each time, and the mean price of a market order of each size.
 
         Sizes are signed lots and prices ticks. Past a side's last level, distance grows as the
-        square root of the shares taken. While a side is empty the last trade stands in for the mid and for that side's
-        best price, and the other side for its shape.
+        square root of the shares taken. While a side is empty the last trade stands in for the
+        mid and for that side's best price, and the other side for its shape.
         """
         book, order = self.day.world.book, np.argsort(times, kind="stable")
         changes, answers = book.changes[: book.tally["changes"][0]], np.empty((2, len(times)))

@@ -44,10 +44,10 @@ class Window:
     ) -> Window:
         """From times of day. By default an hour, starting half an hour after the open."""
         session = settings.exchange.hours.seconds
-        last = None if end is None else settings.elapsed("--end", end)
+        last = None if end is None else settings.elapsed("--end", str(end))
         first = min(_WARM_UP_SECONDS, session // 4)
         if start is not None:
-            first = settings.elapsed("--start", start)
+            first = settings.elapsed("--start", str(start))
         elif last is not None and last <= first:
             first = 0
         last = min(first + _USUAL_SECONDS, session) if last is None else last

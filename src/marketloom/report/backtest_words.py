@@ -113,7 +113,7 @@ def cautions(result: Saved) -> list[str]:
             charge = estimate(strategy["unfilled_charge_bp"], "bp", margin=False)
             lines.append(
                 f"{name} filled {filled:.1%} of its order. The difference is charged as one market "
-                f"order at the end, which adds {charge} bp to its shortfall and nothing to its impact."
+                f"order at the end, which adds {charge} bp to its shortfall and has no impact."
             )
         if strategy["participation"]["mean"] > 0.5:
             lines.append(f"{name} is most of the volume, far beyond what real impact data covers.")
