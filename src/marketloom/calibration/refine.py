@@ -8,7 +8,6 @@ the data says nothing about stays put.
 """
 
 import math
-from collections.abc import Collection
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -48,8 +47,8 @@ KNOBS = {
     "orders.size": Knob(1e-12, 1e12, 0.5),
     "orders.dispersion": Knob(0.1, 1.6, 0.25),
     "fundamental.shock_bp": Knob(0.01, 2000, 0.4),
-    "fundamental.overreaction": Knob(-0.5, 0.8, 0.12),
-    "fundamental.overreaction_seconds": Knob(20, 1200, 0.5),
+    "fundamental.overreaction": Knob(-0.5, 0.8, 0.15),
+    "fundamental.overreaction_seconds": Knob(8, 1200, 0.6),
     "fundamental.excited_pace": Knob(0, 0.8, 0.1),
     "fundamental.excited_variance": Knob(0, 0.6, 0.08),
     "fundamental.leverage": Knob(-1, 1, 0.2),
@@ -63,16 +62,17 @@ KNOBS = {
     "activity.volatility_waves": Knob(0.01, 0.8, 0.4),
     "dealer.spread_bp": Knob(0.01, 1000, 0.7),
     "dealer.size": Knob(0.02, 200, 0.6),
-    "institution.informed": Knob(0, 1, 0.15),
+    "institution.informed": Knob(0, 1, 0.06),
     "institution.patience": Knob(0, 1, 0.2),
     "institution.orders_per_minute": Knob(0.5, MAX_ORDERS_PER_MINUTE, 0.5),
 }
 _LEVELS = {"volatility": "activity.day_volatility", "volume": "activity.day_volume"}
+MATCHED = (*KNOBS, *_LEVELS.values(), "activity.day_correlation")
 
-# Each round's days at the current settings, and its pairs of days for new slopes.
-_ROUNDS = ((64, 160), (96, 0), (192, 240), (256, 0), (448, 0))
+# As shares of the budget: each round's days at its settings, and its pairs of days for new slopes.
+_ROUNDS = ((0.03, 0.08), (0.05, 0), (0.1, 0.14), (0.13, 0), (0.25, 0))
 _DAYS_IN_A_TASK = 16
-_NUDGE = 0.7
+_NUDGES = np.array([0.7 * min(1, 0.3 / knob.doubt) for knob in KNOBS.values()])
 _LONGEST_STEP = 2.5
 # No model matches a fact more closely than this share of its spread across days.
 _MODEL_ERROR = 0.12
@@ -80,33 +80,40 @@ _MODEL_ERROR = 0.12
 _PRIOR_DAYS = 8
 
 
-def refine(
-    market: Market, days: TradingDays, *, seed: int, pool: Workers, keep: Collection[str] = ()
-) -> Market:
-    """`market` with its shape settings, other than those to `keep`, matched to the days."""
+def refine(market: Market, days: TradingDays, *, seed: int, pool: Workers, budget: int) -> Market:
+    """`market` with its shape settings matched to the days, in about `budget` simulated ones."""
     real = on_one_scale({"real": on_ticks(days.paths, days.tick)})["real"]
     facts = day_facts(real)
-    names = [name for name in KNOBS if name not in keep]
     observed, start = fact_matrix(facts, DAY_FACTS), market
+    rounds = [
+        (
+            math.ceil(share * budget / _DAYS_IN_A_TASK) * _DAYS_IN_A_TASK,
+            max(round(pair_share * budget), 2 * len(KNOBS)) if pair_share else 0,
+        )
+        for share, pair_share in _ROUNDS
+    ]
     rng, first_day, slopes = np.random.default_rng(seed), 0, np.empty(0)
-    with progress("Matching the facts", sum(n + 2 * pairs for n, pairs in _ROUNDS)) as advance:
-        for count, pairs in _ROUNDS:
+    seed = int(rng.integers(2**63))
+    with progress("Matching the facts", sum(n + 2 * pairs for n, pairs in rounds)) as advance:
+        for count, pairs in rounds:
             tasks = range(first_day, first_day + count, _DAYS_IN_A_TASK)
-            sessions = Paths.concatenate(list(pool.map(partial(_days, market, days, seed), tasks)))
+            parts = pool.map(partial(_days, market, days.session[:1], seed), tasks)
+            sessions = Paths.concatenate(list(parts))
             simulated = _matrix(sessions, real)
             advance(count)
             if pairs:
-                nudges = _NUDGE * rng.choice([-1.0, 1.0], (pairs, len(names)))
-                nudges *= np.minimum(1, 0.3 / np.array([KNOBS[name].doubt for name in names]))
-                pair = partial(_pair, market, names, real[:1], seed)
+                nudges = rng.choice([-1.0, 1.0], (pairs, len(KNOBS))) * _NUDGES
+                pair = partial(_pair, market, real[:1], seed)
                 moves, changes = zip(*pool.map(pair, enumerate(nudges, first_day)), strict=True)
                 slopes = np.linalg.lstsq(np.array(moves), np.array(changes))[0].T
                 advance(2 * pairs)
             first_day += max(count, pairs)
-            step = _step(observed, simulated, slopes, _between(start, market, names))
-            changes = _moved(market, names, step) | _curves(market, days.session, sessions)
-            changes |= _day_spreads(start, market, list(facts), observed, simulated)
-            market = market.changed({name: v for name, v in changes.items() if name not in keep})
+            step = _step(observed, simulated, slopes, _between(start, market))
+            market = market.changed(
+                _moved(market, step)
+                | _curves(market, days.session, sessions)
+                | _day_spreads(start, market, list(facts), observed, simulated)
+            )
     return market
 
 
@@ -114,26 +121,26 @@ def _matrix(days: Paths, real: Paths) -> np.ndarray:
     return fact_matrix(day_facts(built_like(days, real)), DAY_FACTS)
 
 
-def _days(market: Market, real: TradingDays, seed: int, first: int) -> Paths:
-    return built_like(market.sample(_DAYS_IN_A_TASK, seed=seed, start=first), real.session)
+def _days(market: Market, real: Paths, seed: int, first: int) -> Paths:
+    return built_like(market.sample(_DAYS_IN_A_TASK, seed=seed, start=first), real)
 
 
 def _pair(
-    market: Market, names: list[str], real: Paths, seed: int, task: tuple[int, np.ndarray]
+    market: Market, real: Paths, seed: int, task: tuple[int, np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray]:
     day, nudge = task
-    low, high = (market.changed(_moved(market, names, sign * nudge)) for sign in (-1, 1))
+    low, high = (market.changed(_moved(market, sign * nudge)) for sign in (-1, 1))
     both = Paths.concatenate([side.sample(1, seed=seed, start=day) for side in (low, high)])
-    return _between(low, high, names), np.diff(_matrix(both, real), axis=0)[0]
+    return _between(low, high), np.diff(_matrix(both, real), axis=0)[0]
 
 
-def _moved(market: Market, names: list[str], doubts: np.ndarray) -> dict[str, Any]:
-    moves = zip(names, doubts.tolist(), strict=True)
+def _moved(market: Market, doubts: np.ndarray) -> dict[str, Any]:
+    moves = zip(KNOBS, doubts.tolist(), strict=True)
     return {name: KNOBS[name].moved(market.settings.get(name), move) for name, move in moves}
 
 
-def _between(start: Market, end: Market, names: list[str]) -> np.ndarray:
-    return np.array([KNOBS[n].between(start.settings.get(n), end.settings.get(n)) for n in names])
+def _between(start: Market, end: Market) -> np.ndarray:
+    return np.array([KNOBS[n].between(start.settings.get(n), end.settings.get(n)) for n in KNOBS])
 
 
 def _step(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import reduce
 from typing import Any, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from marketloom.core.errors import SettingError
 
@@ -14,6 +14,16 @@ class Settings(BaseModel):
     """A frozen tree of settings. A setting's name is its TOML path, such as `noise.count`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _not_a_truth_value(cls, value: Any, info: ValidationInfo) -> Any:
+        if (
+            isinstance(value, bool)
+            and cls.model_fields[str(info.field_name)].annotation is not bool
+        ):
+            raise ValueError(f"takes no true or false, but is {str(value).lower()}")
+        return value
 
     @classmethod
     def parse(cls, table: Mapping[str, Any]) -> Self:

@@ -21,7 +21,7 @@ from marketloom.report import Result
 from marketloom.report.calibration import calibration_page, calibration_summary
 from marketloom.report.calibration_parts import parts_page, parts_summary
 
-DEFAULT_MARKET = "paper"
+DEFAULT_MARKET = "equity"
 
 
 def calibrate(

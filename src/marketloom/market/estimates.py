@@ -49,7 +49,11 @@ def starting_point(settings: MarketSettings, days: TradingDays) -> tuple[dict[st
         trading = settings.changed(changes)
         orders = sum(
             share * table.count * table.wakes_per_day(days.hours.seconds)
-            for table, share in ((trading.noise, 1), (trading.value, 0.3), (trading.institution, 1.4))
+            for table, share in (
+                (trading.noise, 1),
+                (trading.value, 0.3),
+                (trading.institution, 1.4),
+            )
         )
         size = float(volumes(days.paths).mean()) * bars_per_day / max(orders, 1)
         changes |= {"orders.size": size, "exchange.lot": _lot_for(size)}
@@ -57,7 +61,9 @@ def starting_point(settings: MarketSettings, days: TradingDays) -> tuple[dict[st
     return changes, ranges | {"fundamental.volatility_bp": (volatility / 3, volatility * 3)}
 
 
-def _trading_habits(settings: MarketSettings, days: TradingDays, volatility: float) -> dict[str, Any]:
+def _trading_habits(
+    settings: MarketSettings, days: TradingDays, volatility: float
+) -> dict[str, Any]:
     """The day's shape, the rate of orders and the spread, where the data shows them."""
     paths, minutes = days.paths, days.bar_seconds / 60
     scale = volatility / settings.fundamental.volatility_bp
@@ -67,7 +73,9 @@ def _trading_habits(settings: MarketSettings, days: TradingDays, volatility: flo
         "fundamental.shock_bp": settings.fundamental.shock_bp * scale,
         "fundamental.shock_spread_bp": settings.fundamental.shock_spread_bp * scale,
     }
-    habits |= {name: curve.round(3).tolist() for name, curve in intraday_curves(days.session).items()}
+    habits |= {
+        name: curve.round(3).tolist() for name, curve in intraday_curves(days.session).items()
+    }
     if "spread" in paths.channels:
         habits["dealer.spread_bp"] = 1e4 * np.nanmean(paths.channel("spread") / prices(paths))
     idle = (volumes(paths) == 0).mean() if "volume" in paths.channels else 0.0
@@ -75,7 +83,9 @@ def _trading_habits(settings: MarketSettings, days: TradingDays, volatility: flo
         rate = paths.channel("trades").mean() / minutes / _TRADES_PER_ORDER
         habits["institution.orders_per_minute"] = np.clip(rate, 0.5, MAX_ORDERS_PER_MINUTE)
     elif idle > 0.02:
-        habits["institution.orders_per_minute"] = np.clip(-2 * math.log(idle) / minutes, 0.5, MAX_ORDERS_PER_MINUTE)
+        habits["institution.orders_per_minute"] = np.clip(
+            -2 * math.log(idle) / minutes, 0.5, MAX_ORDERS_PER_MINUTE
+        )
     return habits
 
 

@@ -68,7 +68,9 @@ for _kind, _type in enumerate(AGENT_TYPES):
 
 
 @entry()
-def open_day(world: World, activity: Any, law: np.ndarray, seed: Key, symbol: int, day: int) -> None:
+def open_day(
+    world: World, activity: Any, law: np.ndarray, seed: Key, symbol: int, day: int
+) -> None:
     """Empty the book, draw the day, and set every agent to wake at the open."""
     key = subkey(subkey(subkey(seed, 0), symbol), day)
     clock = world.clock[0]

@@ -105,19 +105,24 @@ class Market:
         return Tape(engine)
 
     def save(self, folder: Path) -> None:
-        """Write the model's files into a folder. Its `market.toml` is there to be read or edited."""
+        """Write the model into a folder, with a `market.toml` to read or to start from."""
         import tomli_w
 
         if self.driver:
             raise SettingError("a driven market cannot be saved; save it before `driven_by`")
         tables = self.settings.model_dump(mode="json", exclude_none=True)
         (folder / "market.toml").write_text(tomli_w.dumps(tables), encoding="utf-8")
-        write_model(folder, Saved("market", {"preset": self.preset}, {}))
+        write_model(folder, Saved("market", {"preset": self.preset, "tables": tables}, {}))
 
 
 def restore(saved: Saved, folder: Path) -> Market:
     """The market that `Market.save` wrote."""
-    market = Market(folder / "market.toml")
+    market = Market(MarketSettings.parse(saved.settings["tables"]))
+    if market.settings != read_settings(folder / "market.toml"):
+        raise ValueError(
+            f"market.toml is not as saved; to use an edited one, give {folder / 'market.toml'} "
+            "as the model"
+        )
     market.preset = saved.settings["preset"]
     return market
 

@@ -23,7 +23,7 @@ class OrderSettings(Settings):
     )
     round_lot: float = Field(100.0, gt=0, description="A round lot, in shares.")
     round_lot_share: float = Field(
-        0.0, ge=0, le=1, description="The share of orders above half a round lot that are rounded."
+        0.0, ge=0, le=1, description="The share of orders above a round lot that are rounded."
     )
 
     def quantiles(self, lot: float) -> np.ndarray:
@@ -37,8 +37,8 @@ class OrderSettings(Settings):
         sizes *= self.size / sizes.mean()
         # An evenly spread sequence picks which orders are rounded, and which way, without bias.
         rank = np.arange(_QUANTILES)
-        rounded = (rank * 2**0.5 % 1 < self.round_lot_share) & (sizes > self.round_lot / 2)
-        round_lots = np.maximum(np.floor(sizes / self.round_lot + rank * 3**0.5 % 1), 1)
+        rounded = (rank * 2**0.5 % 1 < self.round_lot_share) & (sizes > self.round_lot)
+        round_lots = np.floor(sizes / self.round_lot + rank * 3**0.5 % 1)
         sizes = np.where(rounded, round_lots * self.round_lot, sizes)
         return np.maximum(np.rint(sizes / lot), 1).astype(np.int64)
 

@@ -55,6 +55,8 @@ DAY_FACTS = {
         "Volume is too even", "Volume is too uneven", skewed=True),
     "volume_burst": Fact("Busiest bar", "x mean volume",
         "Bursts of volume are too small", "Bursts of volume are too large", skewed=True),
+    "volume_lull": Fact("Volume of a quiet bar (tenth percentile)", "x mean volume",
+        "Lulls in trading are too deep", "Lulls in trading are too shallow"),
     "idle": Fact("Bars with no trade", "share",
         "Trading pauses too rarely", "Trading pauses too often"),
     "volume_memory": Fact("Volume autocorrelation, lag 1", _CORRELATION,
@@ -160,13 +162,14 @@ def book_channels(days: Paths) -> dict[str, np.ndarray]:
 
 
 def _volume_facts(volume: np.ndarray, unsigned: np.ndarray) -> dict[str, np.ndarray]:
-    mean = volume.mean(axis=1)
+    mean, tenth = volume.mean(axis=1), volume.shape[1] // 10
     # The square root keeps one block trade from deciding a day's correlations.
     busy = series.standardised(np.sqrt(volume))
     return {
         "volume": mean,
         "volume_variation": series.variation(volume),
         "volume_burst": series.ratio(volume.max(axis=1), mean),
+        "volume_lull": series.ratio(np.partition(volume, tenth, axis=1)[:, tenth], mean),
         "idle": (volume == 0).mean(axis=1),
         "volume_memory": series.lagged(busy, busy, 1),
         "slow_volume_memory": series.over_lags(busy, busy, 11, 20),

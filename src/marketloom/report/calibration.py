@@ -24,6 +24,8 @@ def calibration_page(result: Saved) -> Page:
         Section("The search", [_search_sentence(result), *score_map(result)]),
         *comparison_sections(result["comparison"]),
     ]
+    if result["matched"]:
+        sections.append(Section("Other fitted settings", [_matched_table(result)]))
     if result["notes"]:
         sections.append(Section("The data", [Bullets(result["notes"])]))
     return Page(result["title"], result["subtitle"], _verdict(result), sections)
@@ -120,6 +122,16 @@ def _parameter_table(result: Saved) -> Table:
     estimate = ["Truth", "Estimate", "Error"] if truth else ["Estimate"]
     caption = " ".join(f"{name}: {text}" for name, text in meanings.items() if text)
     return Table(["Parameter", *estimate, "90% interval", "Range", "Finding"], rows, caption)
+
+
+def _matched_table(result: Saved) -> Table:
+    rows = [[name, found["value"], found["meaning"]] for name, found in result["matched"].items()]
+    caption = (
+        "These, and the intraday curves, were matched to the stylised facts before the search. "
+        "Each is held toward the preset's value, and they have no intervals: several can stand "
+        "in for one another."
+    )
+    return Table(["Setting", "Value", "Meaning"], rows, caption)
 
 
 def _mark(findings: Saved, name: str) -> Marked:

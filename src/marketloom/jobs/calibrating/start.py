@@ -1,18 +1,20 @@
 """What is calibrated: the model as a function of named values, their ranges and the start."""
 
 import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self
 
 from marketloom.calibration import Parameter, Space
+from marketloom.calibration.refine import MATCHED
 from marketloom.core.days import TradingDays
 from marketloom.core.errors import SettingError
 from marketloom.core.model import Model
 from marketloom.market import Market
 
 Vary = Mapping[str, Any]
+Refine = Callable[[Market, TradingDays], Market]
 
 # With `vary`, these keep every other setting. So does a market from a file.
 _KEPT_AS_GIVEN = ("paper", "abides", None)
@@ -21,19 +23,29 @@ _DEFAULT_FACTOR = 5
 
 @dataclass(frozen=True)
 class Start:
-    """`build(**values)` gives a model. `meanings` say in words what the parameters are."""
+    """`build(**values)` gives a model. `meanings` say in words what the parameters are.
+
+    `matched` holds the settings that were matched to the facts before the search, with meanings.
+    """
 
     name: str
     build: Callable[..., Model]
     space: Space
     values: dict[str, float]
     meanings: dict[str, str]
+    matched: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @classmethod
-    def of_market(cls, market: Market, days: TradingDays, vary: Vary) -> Self:
+    def of_market(cls, market: Market, days: TradingDays, vary: Vary, refine: Refine) -> Self:
         """Direct estimates from the real days start the search, and give the default ranges."""
         estimated, ranges = market.starting_point(days)
-        base = market.listed_like(days) if vary and market.preset in _KEPT_AS_GIVEN else estimated
+        matched: Sequence[str] = ()
+        if vary and market.preset in _KEPT_AS_GIVEN:
+            base = market.listed_like(days)
+        else:
+            if market.settings.institution.count:
+                estimated, matched = refine(estimated, days), MATCHED
+            base = estimated
         spans = {name: ranges.get(name) if span is None else span for name, span in vary.items()}
         space = market_space(base, spans or ranges)
         names = [parameter.name for parameter in space.parameters]
@@ -44,6 +56,11 @@ class Start:
             space,
             {name: value for name, value in known.items() if value is not None},
             {name: base.settings.describe(name) for name in names},
+            {
+                name: {"value": base.settings.get(name), "meaning": base.settings.describe(name)}
+                for name in matched
+                if name not in names
+            },
         )
 
     @classmethod

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from marketloom import calibration
 from marketloom.calibration import Estimate, Trials
+from marketloom.calibration.refine import refine
 from marketloom.core.cluster import Workers
 from marketloom.core.days import TradingDays
 from marketloom.core.model import Model
@@ -46,7 +48,7 @@ def calibrate_one(
     """The content of `result.json`, and the calibrated model."""
     held = calibration.hold_back(paths_of(real), plan.holdout)
     fitted = real[~held]
-    start = _start(plan, fitted)
+    start = _start(plan, fitted, workers)
 
     target = _target(fitted)
     objective = calibration.make_objective(plan.objective, target, plan.gan)
@@ -78,6 +80,7 @@ def calibrate_one(
         "intervals": found.intervals,
         "ranges": {p.name: (p.low, p.high) for p in start.space.parameters},
         "meanings": start.meanings,
+        "matched": start.matched,
         "findings": findings,
         "search": search,
         "landscape": calibration.landscape(trials, found),
@@ -92,9 +95,10 @@ def paths_of(real: Real) -> Paths:
     return real.paths if isinstance(real, TradingDays) else real
 
 
-def _start(plan: Plan, fitted: Any) -> Start:
+def _start(plan: Plan, fitted: Any, workers: Workers) -> Start:
     if isinstance(plan.model, Market):
-        return Start.of_market(plan.model, fitted, plan.vary)
+        match = partial(refine, seed=plan.seed, pool=workers, budget=plan.budget)
+        return Start.of_market(plan.model, fitted, plan.vary, match)
     return Start.of_function(plan.model, plan.vary)
 
 
