@@ -84,9 +84,7 @@ def main():
     own, usual = seconds(ours, budget=1), seconds(lambda: default.step(random), budget=0.5)
     torch.set_num_threads(thread_count())
     peer = min(map(theirs, PEER_SOLVERS))
-    print(
-        f"paper's size: {own * 1e3:.0f} ms; torchsde and pySigLib {peer:.2f} s: {peer / own:.0f} times"
-    )
+    print(f"paper's size: {own * 1e3:.0f} ms; the peer {peer:.2f} s: {peer / own:.0f} times")
     print(f"a step of the default fit, {default.objective.windows} paths: {usual * 1e3:.0f} ms")
 
 

@@ -29,10 +29,14 @@ def features(frame: Frame, described: np.ndarray, codes: np.ndarray) -> np.ndarr
     return np.hstack([codes[:, None] == np.arange(len(frame.labels)), described])
 
 
-def emphasis(frame: Frame) -> np.ndarray:
-    """The size of each standardised feature. Higher levels are many and noisy, so start quiet."""
+def emphasis(frame: Frame, windows: int) -> np.ndarray:
+    """The size of each standardised feature, when fitting to this many independent windows.
+
+    The terms of a log-signature are many and noisy, and would let a few windows be memorised.
+    """
     assets = len(frame.channels)
-    terms = [np.full(n, 1 / (level * n**0.5)) for level, n in enumerate(_TERMS, start=1)]
+    trust = min(1, windows / (500 * assets))
+    terms = [np.full(n, trust / (level * n**0.5)) for level, n in enumerate(_TERMS, start=1)]
     past = np.tile(np.concatenate([[1.0], *terms]), assets * bool(frame.history))
     return np.r_[np.ones(len(frame.labels) + assets * (not frame.stationary)), past]
 

@@ -26,7 +26,8 @@ Penalty = Callable[[Tensor], Tensor]
 
 STEPS = 1000
 _RATE = 0.02
-_DECAY = {"weight": 0.01, "condition": 0.1}
+# Weight decay is a prior, so it counts for less the more independent windows there are.
+_DECAY = {"weight": 3.0, "condition": 30.0}
 _VALIDATION_BLOCKS = 8
 _RIVAL_BATCH = 128
 
@@ -82,7 +83,10 @@ class SdeLearner:
         for name, weight in self.model.named_parameters():
             if weight.requires_grad:
                 by_decay.setdefault(_DECAY.get(name.rstrip("12345678"), 0.0), []).append(weight)
-        groups = [{"params": each, "weight_decay": decay} for decay, each in by_decay.items()]
+        groups = [
+            {"params": each, "weight_decay": decay / training.independent}
+            for decay, each in by_decay.items()
+        ]
         self.optimiser = torch.optim.AdamW(groups, _RATE, (0.9, 0.99), fused=True)
         self.parts: dict[str, Part] = {"optimiser": self.optimiser}
         self.rival = None

@@ -27,7 +27,7 @@ def initial_weights(
     def normal(rows: int, columns: int, size: float) -> np.ndarray:
         return size * random.standard_normal((rows, columns))
 
-    loadings = np.hstack([np.ones((assets, shape.hidden)), np.eye(assets), np.eye(assets)])
+    loadings = network.ownership.copy()
     loadings *= np.sqrt(variance / (shape.hidden + 2))[:, None] / LINEAR_GAIN
     first = normal(width, states + inputs, (states + inputs) ** -0.5)
     levels = (np.log(volatility) - variance)[:, None]
@@ -39,11 +39,12 @@ def initial_weights(
     spread = np.where(features.std(axis=0) > 1e-6, features.std(axis=0), np.inf)
     weights = {
         "fixed_centre": features.mean(axis=0)[:, None],
-        "fixed_scale": (conditions.emphasis(frame) / spread)[:, None],
+        "fixed_scale": (conditions.emphasis(frame, training.independent) / spread)[:, None],
         "condition": np.zeros((width + states, features.shape[1])),
         "first": np.r_[first, np.pad(loadings, ((0, 0), (assets, inputs)))],
         "bias": np.r_[normal(width, 1, 0.5), levels, np.zeros((hidden, 1))],
-        "noise": noise,
+        # Only a row's direction counts, and a longer row turns more slowly under its many updates.
+        "noise": noise * max(1, states / 12) ** 0.5,
         "readout": np.zeros((assets, hidden)),
         "start_linear": np.eye(hidden) * (1 if frame.stationary else min(unsettled, 1) ** 0.5),
         "start_in": normal(hidden, hidden, hidden**-0.5),

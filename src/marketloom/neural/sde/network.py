@@ -72,6 +72,12 @@ class Network:
         return np.r_[np.where(hidden, self.rates, drift), np.where(hidden, 0.25, 0.5)]
 
     @property
+    def ownership(self) -> np.ndarray:
+        """(asset, hidden state): 1 where the state is shared or the asset's own, otherwise 0."""
+        shared = np.ones((self.assets, self.architecture.hidden))
+        return np.hstack([shared, np.tile(np.eye(self.assets), len(_OWN_RATES))])
+
+    @property
     def convexity(self) -> np.ndarray:
         return (np.array(self.frame.scale) * self.frame.logged / 2)[:, None]
 
@@ -113,6 +119,8 @@ class Network:
         seen = np.ones(first.shape)
         seen[:width, :assets] = 0 if self.frame.stationary else self.frame.length**-0.5
         seen[width:, :assets] = 0
+        reach = np.maximum(self.ownership, 1 / assets)
+        seen[width:, assets : len(rates)] = reach
         seen[width:] *= LINEAR_GAIN
         arrays = {"first": first * like(seen, first), "context": bias[: width + assets]}
         for layer in range(1, depth + 1):
@@ -127,7 +135,9 @@ class Network:
             tilt = arrays["first"][width:, : len(rates)] * covariance / 2
             arrays["tilt"] = like(np.eye(len(rates), assets), first) @ tilt
         own = like(np.eye(assets), first)
-        arrays["readout"] = xp.concatenate([own, 0.25 * weights["readout"]], axis=1)
+        arrays["readout"] = xp.concatenate(
+            [own, like(reach / 4, first) * weights["readout"]], axis=1
+        )
         return arrays, xp.concatenate([xp.zeros_like(bias[:assets]), hidden])
 
     def features(self, batch: Batch) -> np.ndarray:

@@ -32,7 +32,7 @@ class Objective:
 
     def __init__(self, training: Examples) -> None:
         self.training, frame = training, training.frame
-        work = (frame.length - 1) * max(1, len(frame.channels) / 3)
+        work = (frame.length - 1) * max(1, len(frame.channels) / 2) ** 0.5
         paths = GROUP * int(np.clip(_MOVES_IN_A_BATCH / work / GROUP, 2, 16))
         self.samples = _CONTINUATIONS if frame.history else 1
         self.windows = max(paths // self.samples, GROUP)
@@ -61,11 +61,15 @@ class Objective:
         thinning = self.views.thinning(random)
         generated, real = self.views(moves, thinning), self.views(as_moves(batch), thinning)
         count, conditional = len(batch.moves), self.samples > 1
-        loss = _LEVELS * _score(
-            generated.levels, real.levels, count if conditional else count // 32
+        # A view's channels share one lengthscale, so more assets would each count for less.
+        every, chosen = (max(1, assets / 2) for assets in (self.views.assets, len(thinning.assets)))
+        loss = (
+            every
+            * _LEVELS
+            * _score(generated.levels, real.levels, count if conditional else count // 32)
         )
         groups = count if conditional else count // GROUP
-        loss += _TEXTURE * _score(generated.texture, real.texture, groups)
+        loss += chosen * _TEXTURE * _score(generated.texture, real.texture, groups)
         if not moments:
             return loss
         x, y = (_joined(view) for view in (generated.moments[:: self.samples], real.moments))

@@ -18,7 +18,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 MOMENTS_LENGTHSCALE = 30.0
-_MOST_ASSETS = 3
+_MOST_ASSETS = 8
 _RIDGE = 0.003
 
 
