@@ -75,7 +75,7 @@ def test_settings_with_units_can_be_measured_back():
     assert value["size"].mean() == pytest.approx(250, rel=0.02)
     assert 100 * 23_400 / len(value) == pytest.approx(60, rel=0.02)
     assert day.world.agents["latency"][:3000].mean() == pytest.approx(8e6, rel=0.02)
-    assert np.diff(maker["arrived"][::10]) == pytest.approx(10e9)
+    assert np.diff(maker["arrived"][10::10]) == pytest.approx(10e9)
     assert set(maker["size"]) == {700}
     assert np.diff(maker["price"][1:10:2]).tolist() == [4, 4, 4, 4]
 

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from marketloom.compiled import inner
 from marketloom.market.agents.base import AgentSettings, AgentType, Levels, Scales, WakeSeconds
+from marketloom.market.draws import uniform
 from marketloom.market.exchange.matching import cancel_all
 from marketloom.market.exchange.quotes import touch
 from marketloom.market.exchange.records import BUY, SELL, record
@@ -51,7 +52,8 @@ def wake(world: World, me: Any, turn: Turn) -> int:
             distance = int(level * me.spacing + 0.5)
             send(world, turn, BUY, (twice_price + 1) // 2 - distance, me.size, 0)
             send(world, turn, SELL, twice_price // 2 + distance, me.size, 0)
-    return turn.now + me.gap
+    # On round seconds it would be between ladders just when scheduled orders arrive.
+    return turn.now + (int(me.gap * uniform(turn.key, 0)) + 1 if turn.first else me.gap)
 
 
 TYPE = AgentType(

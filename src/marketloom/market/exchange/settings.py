@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, Self
+from typing import Annotated, Self, TypeVar
 
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
@@ -12,6 +12,7 @@ from marketloom.core.settings import Settings
 
 MAX_PRICE_IN_TICKS = 10**7
 
+Amount = TypeVar("Amount", float, np.ndarray)
 Clock = Annotated[str, AfterValidator(lambda text: format_clock(parse_clock(text)))]
 
 
@@ -39,10 +40,10 @@ class ExchangeSettings(Settings):
         breaks = tuple((before_close(start), before_close(end)) for start, end in self.breaks)
         return Hours(before_close(self.open), close, breaks)
 
-    def in_currency(self, ticks: np.ndarray) -> np.ndarray:
+    def in_currency(self, ticks: Amount) -> Amount:
         return _times(ticks, self.tick)
 
-    def in_shares(self, lots: np.ndarray) -> np.ndarray:
+    def in_shares(self, lots: Amount) -> Amount:
         return lots * int(self.lot) if self.lot % 1 == 0 else _times(lots, self.lot)
 
     @model_validator(mode="after")
@@ -61,6 +62,6 @@ class ExchangeSettings(Settings):
         return self
 
 
-def _times(count: np.ndarray, unit: float) -> np.ndarray:
+def _times(count: Amount, unit: float) -> Amount:
     # Dividing by 100 gives the float nearest to a price in cents; multiplying by 0.01 may not.
     return count * unit if unit >= 1 else count / float(f"{1 / unit:.15g}")
