@@ -178,3 +178,10 @@ def test_unsuitable_options_are_refused():
         trading_days(series, bar_seconds=90)
     with pytest.raises(SettingError, match="--window"):
         trading_days(series, window="17:00-18:00")
+
+
+def test_irregular_rows_are_ticks_whatever_their_price_is_called():
+    frame = trades().rename(columns={"price": "close"})
+    (series,) = read(frame)
+    assert series.kind == "ticks"
+    assert trading_days(series).session.channel("volume").sum() == frame["size"].sum()

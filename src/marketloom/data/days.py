@@ -33,6 +33,8 @@ def trading_days(
     Symbols pool. `window` and `bar_seconds` apply where `reading` does not give them. Bars keep
     their own length; ticks, quotes and books become minute bars. Quotes never need volume.
     """
+    if isinstance(data, TradingDays):
+        return data
     reading = reading or Reading()
     reading = replace(
         reading, window=reading.window or window, bar_seconds=reading.bar_seconds or bar_seconds
@@ -112,7 +114,7 @@ def _bar_seconds(found: list[Series], reading: Reading) -> float:
     for series in found:
         given = series.interval or series.merged_seconds
         if given and round(seconds * 1e6) % round(given * 1e6):
-            raise SettingError(
+            raise (SettingError if reading.bar_seconds else DataError)(
                 f"{series.name} has bars of {given:g} s, which do not add up to "
                 f"{seconds:g} s; give --bar-seconds a multiple"
             )

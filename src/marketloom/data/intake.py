@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from marketloom.core.days import TradingDays
 from marketloom.core.errors import DataError
 from marketloom.core.hours import DAY
 from marketloom.core.paths import Paths
@@ -33,8 +34,7 @@ def read(data: Any, reading: Reading | None = None) -> list[Series]:
     dict of frames by symbol. Files of one symbol join, and a symbol column splits. Series that
     were read before pass through.
     """
-    items = list(data) if isinstance(data, list | tuple) else [data]
-    if items and all(isinstance(item, Series) for item in items):
+    if items := _already_read(data):
         return items
     reading = reading or Reading()
     with sources_of(data) as sources:
@@ -58,8 +58,11 @@ def kind_of(
     `bars` are intraday rows with volumes or quotes, which suit `trading_days`; `series` are any
     other prices; `paths` are ready-made; a `book` has levels. `read` takes all but `paths`.
     """
-    if isinstance(data, Paths):
-        return "paths"
+    if isinstance(data, Paths | TradingDays):
+        return "paths" if isinstance(data, Paths) else "bars"
+    if found := _already_read(data):
+        traded = {"volume", "mid"} & found[0].columns.keys()
+        return "bars" if traded and found[0].intraday else "series"
     reading = reading or Reading()
     with sources_of(data) as sources:
         first = paired(sources)[0]
@@ -74,6 +77,11 @@ def kind_of(
             step = usual_step(loading.first_stamps(table, layout)) or DAY
     traded = {"volume", "bid", "mid"} & next(iter(layout.assets.values())).keys()
     return "bars" if traded and step <= DAY / 2 else "series"
+
+
+def _already_read(data: Any) -> list[Series]:
+    items = list(data) if isinstance(data, list | tuple) else [data]
+    return items if all(isinstance(item, Series) for item in items) else []
 
 
 def _load(source: Source | Pair, reading: Reading, share: int) -> list[Series]:

@@ -71,17 +71,19 @@ def find_kind(table: Table, layout: Layout) -> Kind:
     """Whether rows are bars on a regular clock, or events."""
     roles = next(iter(layout.assets.values()))
     price = plain(table.names[roles["close"]]) if "close" in roles else ""
-    if "open" in roles or "close" in price or len(layout.assets) > 1:
+    if "open" in roles or len(layout.assets) > 1:
         return "bars"
     steps = np.abs(np.diff(stamps := first_stamps(table, layout))) / SECOND
     usual = usual_step(stamps) or 0
-    uneven = len(steps) and np.median(steps) < 3600 and (
-        usual < 1
-        or np.mean(steps == 0) > (0.2 if price in NAMES["close"] or "volume" in roles else 0.6)
-        or np.mean(steps % usual > 0) > 0.1
-        or (usual == 1 and np.mean(steps == 1) < 0.8)
-    )  # fmt: skip
-    return "bars" if not uneven else "ticks" if "close" in roles else "quotes"
+    if not len(steps) or np.median(steps) >= 3600:
+        return "bars"
+    within_sessions = steps[steps < 3600]
+    events = bool(0 < usual < 1 or np.mean(within_sessions % max(usual, 1) > 0) > 0.1)
+    # A close that repeats or skips a stamp is a duplicate or a hole; any other price is an event.
+    if "close" not in price:
+        repeats = 0.2 if price in NAMES["close"] or "volume" in roles else 0.6
+        events |= bool(np.mean(steps == 0) > repeats or (usual == 1 and np.mean(steps == 1) < 0.8))
+    return "bars" if not events else "ticks" if "close" in roles else "quotes"
 
 
 def _split(table: Table, layout: Layout, rows: Rows, kind: Kind) -> Iterator[Series]:

@@ -42,7 +42,7 @@ def find_session(series: Series, reading: Reading, bar_seconds: float) -> Sessio
     """The session of an intraday series; whatever `reading` gives is taken as it is."""
     if series.kind == "bars" or len(series) < _ENOUGH_ROWS:
         series = series.take(
-            slice(-max(_ENOUGH_ROWS, 3 * DAY // int(series.interval or DAY)), None)
+            slice(-max(_ENOUGH_ROWS, int(3 * DAY / (series.interval or DAY))), None)
         )
     step = series.interval or 0
     activity = series.columns.get("volume") if series.kind != "book" else None
