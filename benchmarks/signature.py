@@ -8,12 +8,12 @@ import hashlib
 import itertools
 import math
 import os
-import resource
 import subprocess
 import sys
 import time
 import warnings
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -70,7 +70,7 @@ def error(kernel, scorer, x, y, gradient):
     truth = exact("sig_kernel_gram")(x.double(), y.double())
     worst = ((kernel(x, y) - truth).abs() / truth.abs().clamp(min=1)).max()
     if gradient:
-        truth = run(exact("sig_score"), x.double(), y.double(), gradient)
+        truth = run(exact("expected_sig_score"), x.double(), y.double(), gradient)
         worst = max(worst, (run(scorer, x, y, gradient) - truth).norm() / truth.norm())
     return float(worst)
 
@@ -82,7 +82,8 @@ def compare_score():
         trials = []
         for setting in PEER_SETTINGS:
             kernel, scorer = (
-                peer(f, True, gradient, **setting) for f in ("sig_kernel_gram", "sig_score")
+                peer(f, True, gradient, **setting)
+                for f in ("sig_kernel_gram", "expected_sig_score")
             )
             if (miss := error(kernel, scorer, x[:6], y[:6], gradient)) <= TOLERANCE:
                 for batch in (8, 16, 32):
@@ -96,7 +97,9 @@ def compare_score():
         )
         our_error = error(kernel, scorer, x[:6], y[:6], gradient)
         ours = seconds(partial(run, scorer, x, y, gradient), budget=1)
-        theirs = seconds(partial(run, peer("sig_score", True, gradient, **setting), x, y, gradient))
+        theirs = seconds(
+            partial(run, peer("expected_sig_score", True, gradient, **setting), x, y, gradient)
+        )
         print(
             f"score, {dtype}, gradient {gradient}: {ours * 1e3:.0f} ms (error {our_error:.0e}); "
             f"pySigLib {theirs:.2f} s (error {their_error:.0e}, {setting}): "
@@ -113,21 +116,19 @@ def compare_sweep():
         kernel = partial(gram, static_kernel=RBF(1.0) if rbf else None, tolerance=TOLERANCE)
         run(kernel, x[:1, :16], y[:1, :16], gradient)  # loads the compiled code
         ours = seconds(partial(run, kernel, x, y, gradient), least=2)
-        few = min(paths, max(math.isqrt(PEER_CELLS) // points, 1))
+        columns = min(paths, max(math.isqrt(PEER_CELLS) // points, 1))
+        rows = min(paths, max(columns, thread_count()))
+        few, jobs = (x[:rows].clone(), y[:columns].clone()), min(thread_count(), rows)
         rivals = (
-            peer("sig_kernel_gram", rbf, gradient, n_jobs=min(thread_count(), few), **setting)
+            peer("sig_kernel_gram", rbf, gradient, n_jobs=jobs, **setting)
             for setting in (PEER_SETTINGS[0], PEER_SETTINGS[3])
         )
-        theirs = min(
-            seconds(partial(run, rival, x[:few].clone(), y[:few].clone(), gradient), least=2)
-            for rival in rivals
-        )
-        # One pair kept only one of pySigLib's threads busy; the whole case would use them all.
-        theirs *= (paths / few) ** 2 / (thread_count() if few == 1 < paths else 1)
+        theirs = min(seconds(partial(run, rival, *few, gradient), least=2) for rival in rivals)
+        theirs *= paths**2 / (rows * columns)
         case = (
             f"{paths} x {paths} paths, {points} points, {channels} channels, {dtype}, "
             f"{'RBF' if rbf else 'linear'}, gradient {gradient}: {ours * 1e3:.3g} ms"
-            + (f", pySigLib extrapolated from {few} x {few}" if few < paths else "")
+            + (f", pySigLib extrapolated from {rows} x {columns}" if columns < paths else "")
         )
         ratios[case] = theirs / ours
         print(f"{ratios[case]:6.1f} times  {case}", flush=True)
@@ -138,15 +139,21 @@ def compare_sweep():
 
 
 def measure_memory():
-    """The rise of a fresh process's peak, after imports and compilation."""
+    """The rise of a fresh process's peak, after its imports."""
+    run(score, *[brownian(2, 4, 2, torch.float32, 0)] * 2, True)  # so that it need not compile
     subprocess.run([sys.executable, "-m", "benchmarks.signature", "memory-here"], check=True)
+
+
+def peak_kilobytes():
+    """From Linux's own count, since `getrusage` starts at the parent process's peak."""
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
 
 
 def measure_memory_here():
     x, y = (brownian(128, 256, 3, torch.float32, seed) for seed in range(2))
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    before = peak_kilobytes()
     took = seconds(partial(run, partial(score, static_kernel=RBF(1.0)), x, y, True))
-    rise = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024
+    rise = (peak_kilobytes() - before) / 1024
     print(f"score and gradient, 128 against 128 paths of 256 points: {rise:.0f} MB, {took:.1f} s")
 
 

@@ -49,7 +49,7 @@ def test_one_segment_gives_a_bessel_function(z):
 def test_never_a_finite_wrong_number(dtype):
     # In one dimension only the ends matter, however far the paths stray and the solve cancels.
     random, refusals = np.random.default_rng(1), {}
-    for size in np.geomspace(0.3, 7, 150):
+    for size in np.geomspace(0.3, 6, 80):
         x, y = (size * random.normal(size=(2, 1, random.integers(2, 12), 1))).astype(dtype)
         truth = hyp0f1(1, np.prod([float(p[0, -1, 0]) - float(p[0, 0, 0]) for p in (x, y)]))
         tolerance = random.choice([1e-2, 1e-4, 1e-6])

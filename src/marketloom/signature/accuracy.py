@@ -33,7 +33,9 @@ LONGEST_REACH = 8.0
 LEADING_DIGITS = 0.03
 SMALLEST_TOLERANCE = {"float32": 2e-7, "float64": 1e-13}
 
-_EPSILON = {dtype: float(np.finfo(dtype).eps) for dtype in (np.float32, np.float64)}
+_EPSILON: dict[type, float] = {
+    dtype: float(np.finfo(dtype).eps) for dtype in (np.float32, np.float64)
+}
 _LEADING = tuple(
     math.factorial(p) ** 2 / math.factorial(2 * p) / math.factorial(2 * p + 1) ** 2 for p in MODES
 )

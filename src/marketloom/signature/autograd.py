@@ -17,23 +17,20 @@ class Kernels(torch.autograd.Function):
     """
 
     @staticmethod
-    def forward(ctx: Any, problem: Problem, *inputs: torch.Tensor) -> torch.Tensor:
-        ctx.problem, ctx.device = problem, inputs[0].device
+    def forward(ctx: Any, problem: Problem, x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+        ctx.problem, ctx.device = problem, x.device
         wanted = tuple(need and problem.summed for need in ctx.needs_input_grad[1:])
-        kernels, ctx.gradients = problem.solve(*map(to_numpy, inputs), wanted)
+        kernels, ctx.gradients = problem.solve(to_numpy(x), to_numpy(y), wanted)
         if not problem.summed:
-            ctx.save_for_backward(*inputs)
+            ctx.save_for_backward(x, y)
         return torch.from_numpy(kernels).to(ctx.device)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, weights: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         if ctx.problem.summed:
-            gradients, factor = ctx.gradients, weights
+            gradients = [g if g is None else g * weights.item() for g in ctx.gradients]
         else:
             inputs, wanted = map(to_numpy, ctx.saved_tensors), ctx.needs_input_grad[1:]
-            gradients, factor = ctx.problem.solve(*inputs, wanted, to_numpy(weights)).gradients, 1
-        tensors = (
-            g if g is None else torch.from_numpy(g).to(ctx.device) * factor for g in gradients
-        )
-        return None, *tensors
+            gradients = ctx.problem.solve(*inputs, wanted, to_numpy(weights)).gradients
+        return None, *(g if g is None else torch.from_numpy(g).to(ctx.device) for g in gradients)

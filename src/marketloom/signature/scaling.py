@@ -115,7 +115,7 @@ class Lift:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], prefix: str = "") -> Self:
-        stored = [arrays[prefix + field.name] for field in fields(cls)]
+        stored: list[Any] = [arrays[prefix + field.name] for field in fields(cls)]
         return cls(*(array if array.ndim else array.item() for array in stored))
 
 

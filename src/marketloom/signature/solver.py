@@ -53,9 +53,10 @@ class Problem:
         shape = x.shape[0], x.shape[1], y.shape[1]
         kernels = np.zeros(() if self.summed else shape)
         gradients = [np.zeros(paths.shape) if wanted[n] else None for n, paths in enumerate((x, y))]
-        cells = x.shape[2] * y.shape[2] * (1 + x.shape[3] // 32)
+        cells = x.shape[2] * y.shape[2] * (1 + x.shape[3] // 64) * (1 + any(wanted))
         remaining = tiles(*shape, self.part, cells * 4 ** (self.accuracy.dyadic_order or 0))
         while wave := list(islice(remaining, _TILES_IN_FLIGHT)):
+            wave.sort(key=lambda tile: -len(tile.x_picks))  # so that threads finish together
             for tile, (values, parts) in zip(wave, parallel_map(solve_tile, wave), strict=True):
                 for gradient, span, part in zip(gradients, tile[1:3], parts, strict=True):
                     if gradient is not None:

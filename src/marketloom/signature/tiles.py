@@ -15,7 +15,7 @@ Part = Literal["all", "upper", "distinct"]
 
 _CELLS = 2**22  # a few milliseconds
 _MOST_PAIRS = 2**14
-_RUN = 32  # the most lanes that a block has
+RUN = 32  # columns that are listed together: the most lanes that `numba` code gives a block
 
 
 class Tile(NamedTuple):
@@ -59,9 +59,9 @@ def _picks(
     groups: int, rows: int, columns: int, part: Part
 ) -> tuple[np.ndarray, np.ndarray, tuple[np.ndarray, ...]]:
     group, row, column = np.indices((groups, rows, columns)).reshape(3, -1)
-    run = column // _RUN
+    run = column // RUN
     # A run of columns stays in the lanes while rows pass by. Broken runs would upset that: last.
-    broken = (run == columns // _RUN) | ((part != "all") & (row >= run * _RUN))
+    broken = (run == columns // RUN) | ((part != "all") & (row >= run * RUN))
     order = np.lexsort((column, row, run, group, broken))
     if part != "all":
         order = order[(column - row)[order] >= (part == "distinct")]

@@ -11,7 +11,9 @@ from marketloom.signature.accuracy import (
     truncation_error,
 )
 from marketloom.signature.cpu import grids, packing, sweeps
+from marketloom.signature.cpu.lanes import ZERO
 from marketloom.signature.cpu.layout import Layout
+from marketloom.signature.tiles import RUN
 
 LINEAR, GAUSSIAN, GIVEN = range(3)  # <a, b>, exp(-|a - b|^2), or a grid that the caller computed
 VALUE, REACH, TRUNCATION, ROUNDING, ACCEPTED = range(5)  # the rows of the results
@@ -51,7 +53,7 @@ def _solve_block(
 ) -> int:
     """Solve at the lowest order that suits every pair, fill in their results, and return it."""
     scheme, tolerance, rounding = limits
-    gradient = np.bool_(weights is not None)
+    gradient = bool(weights is not None)
     adaptive, choice = scheme == ADAPTIVE, max(scheme, 0)
     if adaptive:
         sweeps.measure(work, at)
@@ -106,16 +108,21 @@ def solve_pairs(
     `limits` is the scheme and, if that is ADAPTIVE, the tolerance and the rounding error. With
     `weights`, the accepted pairs add their weighted gradients to the arrays that are not empty.
     """
-    lanes, strips, width, zero = work.shape[1], at.strips, at.channels, np.int64(0)
+    lanes, strips, width = work.shape[1], at.strips, at.channels
     block = lanes // strips
-    y_shape = at.columns + 1, width, width, at.columns, zero
-    given = at.static, at.rows + 1, at.columns + 1, at.stride, zero - 1, at.columns
+    y_shape = at.columns + 1, width, width, at.columns, ZERO
+    given = at.static, at.rows + 1, at.columns + 1, at.stride, ZERO - 1, at.columns
     for lane in range(lanes):
         work[at.weight, lane] = 0
         work[at.ends, lane] = lane % strips == 0
         work[at.ends + 1, lane] = lane % strips == strips - 1
 
-    for start in range(0, len(x_picks), block):
+    runs = (len(x_picks) + RUN - 1) // RUN
+    for turn in range(runs * (RUN // block)):
+        # The same part of each run comes in turn, so that its y stays in the lanes.
+        start = turn % runs * RUN + turn // runs * block
+        if start >= len(x_picks):
+            continue
         stop = min(start + block, len(x_picks))
         xs, ys = x_picks[start:stop], y_picks[start:stop]
         if kind == GIVEN:
@@ -133,7 +140,7 @@ def solve_pairs(
         choice = _solve_block(work, at, limits, weights, results, start, stop)
 
         if weights is not None:
-            sweeps.clear(work, at.accepted, zero + 1)
+            sweeps.clear(work, at.accepted, ZERO + 1)
             for pair in range(start, stop):
                 for lane in range((pair - start) * strips, (pair - start + 1) * strips):
                     work[at.weight, lane] = weights[pair]
@@ -143,12 +150,12 @@ def solve_pairs(
             if kind == GIVEN:
                 packing.unpack(work, given, strips, x_gradient, xs)
                 continue
-            x_path, y_path = (at.x, at.rows + 1, at.stride), (at.y, at.columns + 1, zero + 1)
+            x_path, y_path = (at.x, at.rows + 1, at.stride), (at.y, at.columns + 1, ZERO + 1)
             if len(x_gradient):
                 sweeps.clear(work, at.x_gradient, (at.rows + 1) * width)
                 grids.pull_back(work, at, kind == GAUSSIAN, at.x_gradient, x_path, y_path)
                 packing.unpack_rows(work, at, x_gradient, xs)
             if len(y_gradient):
                 grids.pull_back(work, at, kind == GAUSSIAN, at.y_gradient, y_path, x_path)
-                if not packing.repeats(y_picks, start + block, block):
+                if not packing.repeats(y_picks, start + RUN, block):
                     packing.unpack(work, (at.y_gradient, *y_shape), strips, y_gradient, ys)

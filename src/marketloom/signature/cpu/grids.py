@@ -9,6 +9,8 @@ from marketloom.compiled import inner
 from marketloom.signature.cpu.lanes import add, load, multiply, splat, store, subtract, vectorised
 from marketloom.signature.cpu.layout import Layout
 
+_CHUNK = 24  # terms of a sum at a time, so that four rows of them stay in the first-level cache
+
 
 @inner(inline="always")
 def _four(first: int, count: int) -> tuple[int, int, int, int]:
@@ -16,30 +18,40 @@ def _four(first: int, count: int) -> tuple[int, int, int, int]:
     return first, min(first + 1, count - 1), min(first + 2, count - 1), min(first + 3, count - 1)
 
 
+@inner(forceinline=True)
+def _load_four(work: np.ndarray, slot: int, step: int, a: int, b: int, c: int, d: int) -> Any:
+    return (
+        load(work, slot + a * step),
+        load(work, slot + b * step),
+        load(work, slot + c * step),
+        load(work, slot + d * step),
+    )
+
+
 def _static(name: str, term: Callable[..., Any], finish: Callable[..., Any]) -> Callable[..., None]:
     """Compile static[i, j] = finish(the sum over channels of term(x[i], y[j]))."""
     gather = vectorised(lambda y, xs, sums: [s + term(x, y) for x, s in zip(xs, sums, strict=True)])
-    finished = vectorised(finish)
+    finished = vectorised(lambda a, b, c, d: [finish(total) for total in (a, b, c, d)])
 
     def fill(work: np.ndarray, at: Layout) -> None:
         width, zero = at.channels, splat(work, 0)
+        zeros = zero, zero, zero, zero
         for first in range(0, at.rows + 1, 4):
             a, b, c, d = _four(first, at.rows + 1)
-            for column in range(at.columns + 1):
-                sums = zero, zero, zero, zero
-                for channel in range(width):
-                    x = at.x + channel
-                    xs = (
-                        load(work, x + a * width),
-                        load(work, x + b * width),
-                        load(work, x + c * width),
-                        load(work, x + d * width),
-                    )
-                    sums = gather(load(work, at.y + column * width + channel), xs, sums)
-                store(work, at.static + a * at.stride + column, finished(sums[0]))
-                store(work, at.static + b * at.stride + column, finished(sums[1]))
-                store(work, at.static + c * at.stride + column, finished(sums[2]))
-                store(work, at.static + d * at.stride + column, finished(sums[3]))
+            for start in range(0, width, _CHUNK):
+                stop = min(start + _CHUNK, width)
+                for column in range(at.columns + 1):
+                    line = at.static + column
+                    sums = _load_four(work, line, at.stride, a, b, c, d) if start else zeros
+                    for channel in range(start, stop):
+                        xs = _load_four(work, at.x + channel, width, a, b, c, d)
+                        sums = gather(load(work, at.y + column * width + channel), xs, sums)
+                    if stop == width:
+                        sums = finished(sums[0], sums[1], sums[2], sums[3])
+                    store(work, line + a * at.stride, sums[0])
+                    store(work, line + b * at.stride, sums[1])
+                    store(work, line + c * at.stride, sums[2])
+                    store(work, line + d * at.stride, sums[3])
 
     fill.__qualname__ = name
     return inner()(fill)
@@ -59,28 +71,19 @@ def _pull_back(name: str, slope: Callable[..., Any]) -> Callable[..., None]:
     def pull(work: np.ndarray, at: Layout, gradient: int, path: Any, other_path: Any) -> None:
         (own, points, step), (other, other_points, other_step) = path, other_path
         width, zero = at.channels, splat(work, 0)
+        zeros = zero, zero, zero, zero
         for first in range(0, points, 4):
             rows = a, b, c, d = _four(first, points)
-            for channel in range(width):
-                owns = (
-                    load(work, own + a * width + channel),
-                    load(work, own + b * width + channel),
-                    load(work, own + c * width + channel),
-                    load(work, own + d * width + channel),
-                )
-                sums = zero, zero, zero, zero
-                for point in range(other_points):
-                    line = at.static + point * other_step
-                    weights = (
-                        load(work, line + a * step),
-                        load(work, line + b * step),
-                        load(work, line + c * step),
-                        load(work, line + d * step),
-                    )
-                    sums = gather(load(work, other + point * width + channel), owns, weights, sums)
-                for row in range(min(4, points - first)):
-                    slot = gradient + rows[row] * width + channel
-                    store(work, slot, add(load(work, slot), sums[row]))
+            for start in range(0, other_points, 2 * _CHUNK):
+                for channel in range(width):
+                    owns, sums = _load_four(work, own + channel, width, a, b, c, d), zeros
+                    for point in range(start, min(start + 2 * _CHUNK, other_points)):
+                        weights = _load_four(work, at.static + point * other_step, step, a, b, c, d)
+                        theirs = load(work, other + point * width + channel)
+                        sums = gather(theirs, owns, weights, sums)
+                    for row in range(min(4, points - first)):
+                        slot = gradient + rows[row] * width + channel
+                        store(work, slot, add(load(work, slot), sums[row]))
 
     pull.__qualname__ = name
     return inner()(pull)

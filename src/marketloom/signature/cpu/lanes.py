@@ -8,16 +8,27 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+import numba
+import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, codegen, config
-from numba.extending import intrinsic, models, register_model
+from numba.core import cgutils, codegen
+from numba.extending import models, register_model
 
 from marketloom.signature.cpu.symbols import Symbol
 
-_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+# Numba supplies an intrinsic's first argument, which a type checker cannot know.
+intrinsic: Any = numba.extending.intrinsic
+
+_FEATURES = getattr(numba.config, "CPU_FEATURES", None)
+if _FEATURES is None:
+    _FEATURES = codegen.get_host_cpu_features()
 # At least two registers to a vector: one works while the other waits for its last result.
 SLOT_BYTES = 128 if "+avx512f" in _FEATURES else 64
+
+
+# Numba compiles a function afresh for a literal argument. This one is an ordinary integer to it.
+ZERO: Any = np.int64(0)
 
 
 class Vector(types.Type):

@@ -82,9 +82,10 @@ def plan(
     def cost(strips: int) -> tuple[float, float]:
         rows, columns = shape(strips)
         size = rows * columns * refinement**2 * SLOT_BYTES * (4 if gradient else 1)
-        row_cost = columns * refinement**2 * (1 + channels / 32) + 1 + channels / 16
+        row_cost = (columns * refinement**2 + 1) * (1 + channels / 24) + 1 + channels / 4
         work = math.ceil(pairs * strips / lanes) * rows * row_cost
-        return max(size, _LARGE_BYTES), work * (1.2 if size > _CACHED_BYTES else 1)
+        spills = (size > _CACHED_BYTES) + (columns * channels * SLOT_BYTES > _CACHED_BYTES)
+        return max(size, _LARGE_BYTES), work * 1.15**spills
 
     strips = min((2**power for power in range(lanes.bit_length())), key=cost)
     rows, columns = shape(strips)
@@ -95,8 +96,10 @@ def plan(
     band = min(band, fine_rows)
     x, y = (rows + 1) * channels, (columns + 1) * channels
     tops, sides = fine_columns * _WIDEST, (fine_rows + refinement) * (_WIDEST + 1)
-    sizes = [x, y, x, y, (rows + 1) * stride, rows * columns * (refinement > 1)]
-    sizes += [fine_rows * fine_columns, tops, tops, sides, sides]
+    static, fine = (rows + 1) * stride, fine_rows * fine_columns
+    if refinement == 1 and not gradient:
+        static, fine = 0, static  # z overwrites the static kernel, which is not read again
+    sizes = [x, y, x, y, static, rows * columns * (refinement > 1), fine, tops, tops, sides, sides]
     sizes += [band * row_slots * gradient, math.ceil(fine_rows / band) * tops * gradient]
     sizes += [2, 4, 2 * (1 + len(MODES)), 1, 1, 1]
     counts = strips, rows, columns, stride, channels, refinement, band * row_slots

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from marketloom.compiled import inner
-from marketloom.signature.cpu.lanes import load, splat, store, vectorised
+from marketloom.signature.cpu.lanes import ZERO, load, splat, store, vectorised
 from marketloom.signature.cpu.layout import Layout
+from marketloom.signature.tiles import RUN
 
 Window = tuple[int, int, int, int, int, int]
 
@@ -98,8 +99,7 @@ def unpack_rows(work: np.ndarray, at: Layout, gradient: np.ndarray, picks: np.nd
             path = picks[pair]
             for channel in range(width):
                 gradient[path, point, channel] += work[np.uintp(first + channel), pair * strips]
-    zero = np.int64(0)
-    unpack(work, (at.x_gradient, zero + 1, width, width, zero, zero), strips, gradient, picks)
+    unpack(work, (at.x_gradient, ZERO + 1, width, width, ZERO, ZERO), strips, gradient, picks)
 
 
 @inner()
@@ -112,10 +112,10 @@ def _all_equal(picks: np.ndarray) -> bool:
 
 @inner()
 def repeats(picks: np.ndarray, start: int, count: int) -> bool:
-    """Whether the `count` picks from `start` are all there, and equal the `count` before them."""
-    if start < count or start + count > len(picks):
+    """Whether the `count` picks from `start` are all there, and equal those a run before."""
+    if start < RUN or start + count > len(picks):
         return False
     different = 0
     for pick in range(start, start + count):
-        different += picks[pick] != picks[pick - count]
+        different += picks[pick] != picks[pick - RUN]
     return different == 0

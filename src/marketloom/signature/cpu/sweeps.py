@@ -7,7 +7,7 @@ import numpy as np
 
 from marketloom.compiled import inner
 from marketloom.signature.accuracy import MODES
-from marketloom.signature.cpu.lanes import add, load, load_like, splat, store, vectorised
+from marketloom.signature.cpu.lanes import ZERO, add, load, load_like, splat, store, vectorised
 from marketloom.signature.cpu.layout import Layout
 from marketloom.signature.schemes import FINITE_DIFFERENCE, Scheme, legendre
 
@@ -131,8 +131,8 @@ _sums = _sweep("sums", Scheme(3, 1, _track_sums, _track_sums), reverse=True, kee
 def measure(work: np.ndarray, at: Layout) -> None:
     """Fill `reaches`, and the extremes of the sums of z. A pair's first lane has its whole rows."""
     rows, columns = at.rows * at.refinement, at.columns * at.refinement
-    _sums(work, at, np.int64(0), rows)
-    clear(work, at.reaches, np.int64(2 * len(_MOMENTS)))
+    _sums(work, at, ZERO, rows)
+    clear(work, at.reaches, 2 * len(_MOMENTS))
     edges = (at.reverse_tops + 1, 3, columns), (at.reverse_sides + 4 * at.refinement + 2, 4, rows)
     for part in range(2):
         first, step, count = edges[part]
@@ -153,7 +153,7 @@ def solve(work: np.ndarray, at: Layout, choice: int, weights: np.ndarray | None)
     """Fill `rise` and the extremes of u. If there are weights, prepare for `differentiate`."""
     rows, columns, modes = at.rows * at.refinement, at.columns * at.refinement, _EDGE_SLOTS[choice]
     if weights is None:
-        _forward(work, at, choice, np.int64(0), rows)
+        _forward(work, at, choice, ZERO, rows)
     else:
         band = at.band_slots // (columns * _KEPT_SLOTS[choice])
         for start in range(0, rows, band):
