@@ -51,7 +51,8 @@ def main():
     print(f"one thread {alone:.1f} s, of which {serial:.1f} s cannot be shared")
     print(f"two threads {threaded:.1f} s, two workers {clustered:.1f} s")
     print(f"{local['search']['candidates']} candidates; an empty task costs {1e3 * task:.1f} ms")
-    print(f"the same result: {remote.content == local.content}")
+    differing = [key for key in local if local[key] != remote[key]]
+    print(f"the results differ in: {differing}" if differing else "the results are the same")
 
 
 if __name__ == "__main__":

@@ -59,7 +59,8 @@ class Surrogate:
         self._residual = np.eye(len(points)) - self._basis @ self._solve
         self._free = self._residual.diagonal().clip(min=0.05)
         noise = (self._residual @ self._between * self._residual).sum(axis=1) / self._free
-        self._noise = self._solve * noise.clip(min=0) @ self._solve.T
+        self._variances = noise.clip(min=0)
+        self._noise = self._solve * self._variances @ self._solve.T
 
     def best(self, fixed: Mapping[int, float] | None = None) -> np.ndarray:
         """The point of the region with the lowest score, with some coordinates `fixed`."""
@@ -104,8 +105,9 @@ class Surrogate:
         """Unit vectors along which the days change no more than noise would make them seem to."""
         from scipy.linalg import eigh
 
-        slopes, noise = self._solve[self._linear], self._noise[self._linear, self._linear]
-        curvature = slopes @ self._between @ slopes.T
+        # A plane's slopes: a quadratic's are poorly known where the centre is on a range's edge.
+        slopes = np.linalg.pinv(self._basis[:, : self._linear.stop])[1:]
+        curvature, noise = slopes @ self._between @ slopes.T, slopes * self._variances @ slopes.T
         ratios, directions = eigh(curvature, noise + _ridge(curvature))
         flat = (self.region.axes @ directions[:, ratios < _CLEAR_SLOPE]).T
         flat /= np.linalg.norm(flat, axis=1, keepdims=True)

@@ -1,5 +1,6 @@
 """Fit a market, or any model with named parameters, to real data."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -116,6 +117,7 @@ def _apart(
 ) -> Result:
     results = {}
     for name, days in parts.items():
+        logging.getLogger("marketloom").info("%s, %d of %d:", name, len(results) + 1, len(parts))
         own = draft and Draft(draft.folder / name, draft.checkpoints / name)
         for folder in own or ():
             folder.mkdir(exist_ok=True)

@@ -76,12 +76,13 @@ def _table(result: Saved) -> Table:
         [label, sum(part["days"].values()), *(_cell(part, name) for name in names)]
         for label, part in parts.items()
     ]
+    caption = "In brackets: the 90% interval. ? is not pinned down; ! is at the edge of its range."
     if len(agents) > 1:
-        header.append(" : ".join(name.removesuffix(".count") for name in agents) + " (%)")
+        header.append("Mix")
+        caption += f" Mix: {' : '.join(n.removesuffix('.count') for n in agents)} agents, in %."
         for row, part in zip(rows, parts.values(), strict=True):
             counts = np.array([part["parameters"].get(name, 0) for name in agents])
             row.append(" : ".join(f"{100 * n / max(counts.sum(), 1):.0f}" for n in counts))
-    caption = "In brackets: the 90% interval. ? is not pinned down; ! is at the edge of its range."
     return Table(header, rows, caption)
 
 
