@@ -22,7 +22,7 @@ def test_intervals_cover_the_truth_and_estimates_are_close():
     ends = np.array([[each.intervals[name] for name in TRUTH] for each in found])
     covered = (ends[..., 0] <= [*TRUTH.values()]) & (ends[..., 1] >= [*TRUTH.values()])
     assert covered.mean() >= 0.75
-    assert (np.ptp(ends, axis=2) < [0.2, 0.15]).all()
+    assert (np.median(np.ptp(ends, axis=2), axis=0) < [0.15, 0.12]).all()
 
 
 def test_a_parameter_with_no_effect_is_named_and_the_others_are_found():
@@ -64,7 +64,10 @@ def test_other_parameters_make_up_for_a_rounded_one():
 
     result = fitted(crowd, {"count": (1, 9), "size": (0, 3)})
     assert result["parameters"]["count"] in (3, 4)
-    assert result.model.sigma == pytest.approx(TRUTH["sigma"], rel=0.05)
+    steps = [
+        np.diff(paths.values, axis=1).std() for paths in (result.model.sample(64, seed=1), REAL)
+    ]
+    assert steps[0] == pytest.approx(steps[1], rel=0.05)
 
 
 def test_the_start_is_kept_if_the_search_ends_somewhere_worse(monkeypatch):

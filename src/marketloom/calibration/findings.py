@@ -11,7 +11,8 @@ from marketloom.signature import two_sample_test
 
 _EDGE = 0.02
 _LOOSE_SHARE, _LOOSE_RATIO = 0.4, 2.5
-_SIGNIFICANCE = 0.01
+_SIGNIFICANCE = 0.005
+_TRIFLE = 0.05
 _MOST_REAL, _MOST_SIMULATED = 64, 256
 
 
@@ -42,13 +43,14 @@ def findings(
 def same_law_p_value(real: Paths, simulated: Paths, random: np.random.Generator) -> float:
     """A permutation test of the signature MMD, on at most one real path a date.
 
-    The scaling is fitted to both sides together, which keeps the test exact. The real side is
-    capped, since enough days would reject every model and every estimate for some trifle.
+    The scaling is fitted to both sides together, which keeps the test exact. Enough days, or
+    days alike enough, would reject every estimate for some trifle, such as 1% of volume. So the
+    real side is capped, and no detail is resolved much finer than 5%.
     """
     rows = random.permutation(len(real))
     if real.dates is not None and len(np.unique(real.dates)) > 1:
         rows = rows[np.sort(np.unique(real.dates[rows], return_index=True)[1])]
     real, simulated = real[rows[:_MOST_REAL]], simulated[:_MOST_SIMULATED]
-    pooled = SignatureScore(Paths.concatenate([real, simulated])).real
+    pooled = SignatureScore(Paths.concatenate([real, simulated]), _TRIFLE).real
     seed = int(random.integers(2**32))
     return two_sample_test(pooled[: len(real)], pooled[len(real) :], seed=seed).p_value

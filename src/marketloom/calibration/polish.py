@@ -11,11 +11,11 @@ from marketloom.calibration.space import Space
 from marketloom.calibration.surrogate import Region, Surrogate, term_count
 from marketloom.calibration.trials import Trials
 
-_ROUNDS = (0.15, 0.15, 0.2, 0.5)
+_ROUNDS = (0.08, 0.08, 0.1, 0.1, 0.16, 0.48)
 _CANDIDATES = 400
-_FEWEST_DAYS = 4
+_FEWEST_DAYS = 3
 _REACH = 2.0
-_STRETCH = (0.4, 2.5)
+_STRETCH = (0.25, 2.5)
 _HALF_WIDTH = (0.002, 0.5)
 _STILL_INSIDE = 1.25
 
@@ -26,7 +26,7 @@ def polish(trials: Trials, centre: np.ndarray, covariance: np.ndarray, budget: i
     region = _region(trials, centre, _REACH**2 * covariance + 0.02**2 * np.eye(len(centre)))
     tried = []
     for share in _ROUNDS:
-        count = max(int(share * budget / days), 2 * terms + 4)
+        count = max(int(share * budget / days), 2 * terms)
         design = region.points(_latin_square(count, len(centre), trials.random))
         tried.append(trials.features(trials.space.snapped(design), days))
         points, features = (np.concatenate(part) for part in zip(*tried, strict=True))

@@ -86,8 +86,11 @@ class Surrogate:
         return (found + random.uniform(-1, 1, (len(found), len(flat))) @ flat).clip(0, 1)
 
     def one_day_covariance(self) -> np.ndarray:
-        """Of the estimate that one day would give, in local coordinates."""
-        return np.mean(self._one_day_covariances(), axis=0)
+        """Of the estimate that one day would give, in local coordinates.
+
+        Simulated days count for less, since their residuals also hold the quadratic's misfit.
+        """
+        return np.average(self._one_day_covariances(), axis=0, weights=(1, 4))
 
     def _one_day_covariances(self) -> list[np.ndarray]:
         """The sandwich formula, for a simulated day and for a real one."""

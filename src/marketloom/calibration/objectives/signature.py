@@ -16,7 +16,7 @@ import numpy as np
 
 from marketloom.calibration.details import STRETCHES, Details
 from marketloom.calibration.objectives.base import Objective
-from marketloom.calibration.objectives.whitening import Whitening
+from marketloom.calibration.objectives.whitening import FINEST, Whitening
 from marketloom.core.paths import Paths
 from marketloom.signature import add_basepoint, add_time, gram
 
@@ -29,10 +29,10 @@ _COURSE_WEIGHT = 0.5
 class SignatureScore(Objective):
     title = "signature-kernel score"
 
-    def __init__(self, real: Paths) -> None:
+    def __init__(self, real: Paths, finest: float = FINEST) -> None:
         self._details = Details.of(real)
         ends, courses = self._parts(real)
-        self._whiten = Whitening(ends)
+        self._whiten = Whitening(ends, finest)
         self._course = courses.mean(axis=0)
         self._course_unit = np.hypot((courses - self._course).std(axis=(0, 1)), self._whiten.spread)
         headline = [name in self._details.headline for name in self._details(real[:1])]
