@@ -115,7 +115,7 @@ def compare_sweep():
         x, y = (brownian(paths, points, channels, dtype, seed) for seed in range(2))
         kernel = partial(gram, static_kernel=RBF(1.0) if rbf else None, tolerance=TOLERANCE)
         run(kernel, x[:1, :16], y[:1, :16], gradient)  # loads the compiled code
-        ours = seconds(partial(run, kernel, x, y, gradient), least=2)
+        ours = seconds(partial(run, kernel, x, y, gradient), least=3)
         columns = min(paths, max(math.isqrt(PEER_CELLS) // points, 1))
         rows = min(paths, max(columns, thread_count()))
         few, jobs = (x[:rows].clone(), y[:columns].clone()), min(thread_count(), rows)
@@ -123,7 +123,7 @@ def compare_sweep():
             peer("sig_kernel_gram", rbf, gradient, n_jobs=jobs, **setting)
             for setting in (PEER_SETTINGS[0], PEER_SETTINGS[3])
         )
-        theirs = min(seconds(partial(run, rival, *few, gradient), least=2) for rival in rivals)
+        theirs = min(seconds(partial(run, rival, *few, gradient), least=3) for rival in rivals)
         theirs *= paths**2 / (rows * columns)
         case = (
             f"{paths} x {paths} paths, {points} points, {channels} channels, {dtype}, "

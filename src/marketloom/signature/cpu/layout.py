@@ -85,7 +85,7 @@ def plan(
         row_cost = (columns * refinement**2 + 1) * (1 + channels / 24) + 1 + channels / 4
         work = math.ceil(pairs * strips / lanes) * rows * row_cost
         spills = (size > _CACHED_BYTES) + (columns * channels * SLOT_BYTES > _CACHED_BYTES)
-        return max(size, _LARGE_BYTES), work * 1.15**spills
+        return max(size, _LARGE_BYTES), work * 1.27**spills
 
     strips = min((2**power for power in range(lanes.bit_length())), key=cost)
     rows, columns = shape(strips)
