@@ -23,7 +23,7 @@ def prices(tmp_path):
 def test_fit_then_simulate_in_a_new_process(tmp_path):
     result = marketloom.fit(ecb_rates(), tmp_path / "model", length=8, steps=3)
     assert {"GARCH", "block bootstrap"} < result["comparison"]["errors"].keys()
-    assert "GARCH" in (tmp_path / "model/report.html").read_text()
+    assert "Source: ECB statistics" in (tmp_path / "model/report.html").read_text()
     command = ["simulate", "model", "-n", "300", "--seed", "4", "--out", "paths.parquet"]
     subprocess.run([sys.executable, "-m", "marketloom", *command], cwd=tmp_path, check=True)
     written = pd.read_parquet(tmp_path / "paths.parquet")

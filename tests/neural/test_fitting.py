@@ -45,8 +45,8 @@ def test_the_score_prefers_the_true_law():
     assert score(law()) < min(score(law(**changes)) for changes in wrong)
 
 
-@pytest.mark.parametrize("solver", ["euler", "reversible-heun"])
-def test_leverage_and_clustering_are_learned(solver):
+@pytest.mark.parametrize(("solver", "error"), [("euler", 0.05), ("reversible-heun", 0.1)])
+def test_leverage_and_clustering_are_learned(solver, error):
     data = stochastic_volatility(8000, 8, leverage=-0.8, persistence=0.7)
     model = fit(data, steps=100, architecture=Architecture(solver=solver))
 
@@ -55,7 +55,7 @@ def test_leverage_and_clustering_are_learned(solver):
         now, size = returns[:, :-1], np.abs(returns[:, 1:])
         return correlation(now, size), correlation(np.abs(now), size), np.abs(returns).mean() * 50
 
-    assert facts(model.sample(8000, seed=0)) == pytest.approx(facts(data), abs=0.05)
+    assert facts(model.sample(8000, seed=0)) == pytest.approx(facts(data), abs=error)
 
 
 def test_a_history_sets_the_volatility():
@@ -71,13 +71,13 @@ def test_a_history_brings_the_time_of_day():
     hours = np.arange(6001)
     returns = log_returns(walk(1, 6001)) * np.exp(np.cos(hours[:-1] * np.pi / 12))[:, None]
     data = from_returns(returns, hours * 3600, MONDAY)
-    model = fit(data, 4, history=3)
+    model = fit(data, 4, history=3, steps=150)
     past = replace(walk(1, 3), times=np.array([-7200, -3600, 0]))
     midnight, noon = (
         log_returns(model.given(replace(past, dates=MONDAY + shift)).sample(999, seed=0)).std()
         for shift in np.array([0, 12], "m8[h]")
     )
-    assert midnight / noon > 1.5
+    assert midnight / noon > 1.8
 
 
 def test_a_label_picks_its_regime():

@@ -96,3 +96,9 @@ def test_the_example_starts_with_the_euros_first_reference_rates():
     assert rates.channels == ("USD", "JPY")
     assert rates.values[0, 0].tolist() == [1.1789, 133.73]
     assert "Source: ECB statistics" in ecb_rates().read_text()[:100]
+
+
+def test_a_label_that_training_never_sees_is_refused():
+    labels = np.where(np.arange(1000) < 950, "calm", "crisis")
+    with pytest.raises(DataError, match="'crisis' occurs only in the last tenth"):
+        split(walk(1, 1000), 8, labels=labels)

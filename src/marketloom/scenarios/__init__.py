@@ -1,5 +1,6 @@
 """What the Neural SDE and its baselines share: units, calendar, training windows and sampling."""
 
+from marketloom.scenarios.closures import joined
 from marketloom.scenarios.correlation import correlation_root
 from marketloom.scenarios.ecb import ECB_CREDIT, ecb_rates
 from marketloom.scenarios.examples import Batch, Examples, split
@@ -17,5 +18,6 @@ __all__ = [
     "ScenarioModel",
     "correlation_root",
     "ecb_rates",
+    "joined",
     "split",
 ]

@@ -139,23 +139,25 @@ def split(
     names, codes = np.unique(np.asarray("" if labels is None else labels, str), return_inverse=True)
     if len(names) > MAX_LABELS:
         raise DataError(f"the label takes {len(names):,} values; at most {MAX_LABELS} are allowed")
-    codes = np.broadcast_to(codes, whole.values.shape[:2])[:, kept]
+    codes = np.broadcast_to(codes.astype(np.int8), whole.values.shape[:2])[:, kept]
     frame = Frame.of(data, length, history, () if labels is None else tuple(names.tolist()))
     if frame.dated and not frame.irregular:
         calendar = Calendar.of(seconds(whole.stamps()), frame.calendar.step)
         data, frame = replace(data, times=whole.times[..., kept]), replace(frame, calendar=calendar)
     if count == 1:
         cut = points - max(int(points * _VALIDATION_SHARE), _MIN_VALIDATION_WINDOWS * span)
-        early, late = slice(cut), slice(cut, None)
-        return (
-            Examples(data.points(early), codes[:, early], frame),
-            Examples(data.points(late), codes[:, late], frame),
+        halves = [(data.points(part), codes[:, part]) for part in (slice(cut), slice(cut, None))]
+    else:
+        fewest = -(-_MIN_VALIDATION_WINDOWS // (points // span))
+        parts = _split_paths(data, max(int(count * _VALIDATION_SHARE), fewest))
+        halves = [(data[part], codes[part]) for part in parts]
+    training, validation = (Examples(*half, frame) for half in halves)
+    for code in np.setdiff1d(np.arange(len(frame.labels)), training.codes):
+        raise DataError(
+            f"the label {frame.labels[code]!r} occurs only in the last tenth of the data, which is "
+            "held out; merge it with another"
         )
-    held = max(int(count * _VALIDATION_SHARE), -(-_MIN_VALIDATION_WINDOWS // (points // span)))
-    earlier, later = _split_paths(data, held)
-    return Examples(data[earlier], codes[earlier], frame), Examples(
-        data[later], codes[later], frame
-    )
+    return training, validation
 
 
 def _split_paths(data: Paths, held: int) -> tuple[np.ndarray, np.ndarray]:

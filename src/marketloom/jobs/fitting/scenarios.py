@@ -1,19 +1,20 @@
 """Fit a Neural SDE or a baseline, and judge it on the validation data."""
 
 from dataclasses import asdict, fields, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from marketloom.baselines import BASELINES
 from marketloom.core.errors import ModelError, SettingError
+from marketloom.core.hours import DAY
 from marketloom.core.paths import Paths
-from marketloom.core.progress import progress
 from marketloom.data import align, kind_of, read_paths
 from marketloom.jobs.fitting import Request
 from marketloom.neural.sde import Architecture
-from marketloom.realism import compare_forecasts, compare_paths
-from marketloom.scenarios import Examples, ScenarioModel, split
+from marketloom.realism import compare_forecasts, compare_paths, continuations, pooled_draws
+from marketloom.scenarios import ECB_CREDIT, Examples, ScenarioModel, ecb_rates, split
 
 LOSSES = {"sde": "kernel", "sde-truncated": "truncated", "sde-gan": "gan"}
 _YARDSTICKS = {"garch": "GARCH", "bootstrap": "block bootstrap"}
@@ -22,7 +23,7 @@ _ARCHITECTURE = tuple(field.name for field in fields(Architecture))
 _TRAINING = ("steps", "penalty")
 _LENGTH = 64
 _MOST_PATHS, _MOST_VALUES = 8192, 2_000_000
-_CASES, _DRAWS = 256, 128
+_CASES, _DRAWS, _GARCH_MEMORY = 256, 128, 300
 
 
 def fit(request: Request) -> tuple[ScenarioModel, dict[str, Any]]:
@@ -66,7 +67,8 @@ def _read(request: Request) -> tuple[Examples, Examples, list[str]]:
         if labels is None:
             raise SettingError("the data has no labels; leave out --label")
     parts = split(data, options.get("length", max(whole, 2)), history, labels)
-    return *parts, list(getattr(data, "notes", ()))
+    example = isinstance(request.data, Path) and request.data == ecb_rates()
+    return *parts, [*getattr(data, "notes", ()), *[ECB_CREDIT] * example]
 
 
 def _train(
@@ -95,40 +97,41 @@ def _judge(
 ) -> dict[str, Any]:
     frame = training.frame
     count = int(np.clip(_MOST_VALUES // (frame.length * len(frame.channels)), 256, _MOST_PATHS))
-    before, after = slice(frame.past), slice(frame.past - 1, None)
+    after = slice(frame.past - 1, None)
     real, seen = (e.windows(e.spread(count)).points(after) for e in (validation, training))
-    samples = {name: each.sample(count, seed=seed) for name, each in rivals.items()}
-    content = {}
+    models, content = {"": model} | rivals, {}
     if frame.history:
-        cases = validation.windows(validation.spread(min(_CASES, count // 8)))
-        pasts, models = cases.points(before), {"": model} | rivals
-        draws = {name: _continued(each, pasts, seed) for name, each in models.items()}
-        own = draws.pop("")
+        rows = validation.spread(min(_CASES, count // 8))
+        pasts = _long_pasts(training, validation, rows)
+        draws = {name: continuations(each, pasts, _DRAWS, seed) for name, each in models.items()}
+        samples = {name: pooled_draws(each, count, frame.channels) for name, each in draws.items()}
         content["forecasts"] = compare_forecasts(
-            cases.points(after), own, baselines=draws, history=pasts
-        )
-        generated, samples = (
-            _pooled(own, count, real),
-            {name: _pooled(each, count, real) for name, each in draws.items()},
+            validation.windows(rows).points(after),
+            draws.pop(""),
+            baselines=draws,
+            history=pasts.points(slice(-frame.past, None)),
         )
     else:
-        generated = model.sample(count, seed=seed)
+        samples = {name: each.sample(count, seed=seed) for name, each in models.items()}
+    generated = samples.pop("")
     comparison = compare_paths(real, generated, training=seen, baselines=samples, seed=seed)
     return content | {"comparison": comparison, "subtitle": comparison["description"]}
 
 
-def _continued(model: ScenarioModel, pasts: Paths, seed: int) -> np.ndarray:
-    draws = []
-    with progress("Forecasting", len(pasts)) as advance:
-        for case in range(len(pasts)):
-            draws.append(model.given(pasts[[case]]).sample(_DRAWS, seed=seed, start=case * _DRAWS))
-            advance()
-    return np.stack([paths.values for paths in draws])
-
-
-def _pooled(draws: np.ndarray, count: int, real: Paths) -> Paths:
-    kept = draws[:, : max(1, count // len(draws))].reshape(-1, *draws.shape[2:])
-    return Paths(kept, np.arange(kept.shape[1]), real.channels)
+def _long_pasts(training: Examples, validation: Examples, rows: np.ndarray) -> Paths:
+    """What came before these windows: of a series, more than the history, for GARCH to use."""
+    frame, early, late = training.frame, training.data, validation.data
+    if len(early) > 1:
+        return validation.windows(rows).points(slice(frame.past))
+    cut = early.values.shape[1]
+    extra = min(cut, _GARCH_MEMORY)
+    values, times = np.hstack([early.values, late.values]), np.hstack([early.times, late.times])
+    whole = Examples(
+        replace(early, values=values, times=times),
+        np.hstack([training.codes, validation.codes]),
+        replace(frame, history=frame.past + extra, length=1),
+    )
+    return whole.windows(rows + cut - extra)
 
 
 def _choices(training: Examples, validation: Examples) -> list[str]:
@@ -142,6 +145,8 @@ def _choices(training: Examples, validation: Examples) -> list[str]:
             notes.append(f"{name} is not always positive, so its changes are not percentages")
     if frame.irregular:
         notes.append(f"times are irregular; one step is their mean gap, {frame.calendar.step:,.4g}")
+    if frame.dated and frame.calendar.closed and frame.calendar.step < DAY:
+        notes.append("moves over nights, weekends and breaks are left out, and are not generated")
     if frame.seasonal:
         notes.append("the model is also told the time of day")
     return notes

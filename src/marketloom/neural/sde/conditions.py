@@ -61,7 +61,9 @@ def _describe(past: np.ndarray) -> np.ndarray:
     size = travelled[:, -1:] / (points - 1) + 0.02
     time = np.broadcast_to(np.linspace(0, 1, points), past.shape)
     path = np.stack([time, past / size / points**0.5, travelled / travelled[:, -1:].clip(1e-9)], 2)
-    return np.hstack([np.log(size), _pysiglib().log_sig(path, LEVEL, method=1)]).reshape(count, -1)
+    return np.hstack([np.log(size), _pysiglib().log_sig(path.copy(), LEVEL, method=1)]).reshape(
+        count, -1
+    )
 
 
 @cache
