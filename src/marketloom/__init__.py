@@ -11,6 +11,7 @@ _HOMES = {
     "Model": "core.model",
     "Paths": "core.paths",
     "Market": "market",
+    "Reading": "data",
     "Strategy": "execution",
     "backtest": "jobs.backtest",
     "calibrate": "jobs.calibrate",

@@ -32,17 +32,16 @@ def entry(**options: Any) -> Callable[[Function], Function]:
         # name, so a name with a hash of the whole package also notices edits to the callees.
         here = Path(__file__).parent
         package = here / Path(inspect.getfile(function)).relative_to(here).parts[0]
-        function.__qualname__ += f"_{_compiled_source_hash(package)}"
+        function.__qualname__ += f"_{_source_hash(package)}"
         return numba.njit(cache=True, **(_OPTIONS | options))(function)
 
     return compile_entry
 
 
 @cache
-def _compiled_source_hash(package: Path) -> str:
-    sources = (file.read_bytes() for file in [Path(__file__), *sorted(package.rglob("*.py"))])
-    compiled = (text for text in sources if b"numba" in text or b"marketloom.compiled" in text)
-    return hashlib.sha256(b"".join(compiled)).hexdigest()[:12]
+def _source_hash(package: Path) -> str:
+    sources = [Path(__file__), *sorted(package.rglob("*.py"))]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()[:12]
 
 
 @cache

@@ -61,9 +61,10 @@ KNOBS = {
     "activity.shared_clock": Knob(0, 2.5, 0.25),
     "activity.volatility_waves": Knob(0.01, 0.8, 0.4),
     "dealer.spread_bp": Knob(0.01, 1000, 0.7),
-    "dealer.size": Knob(0.02, 200, 0.6),
+    "dealer.size": Knob(0.02, 200, 0.25),
+    "dealer.crossing": Knob(0, 1, 0.15),
     "institution.informed": Knob(0, 1, 0.06),
-    "institution.patience": Knob(0, 1, 0.2),
+    "institution.patience": Knob(0, 1, 0.3),
     "institution.orders_per_minute": Knob(0.5, MAX_ORDERS_PER_MINUTE, 0.5),
 }
 _LEVELS = {"volatility": "activity.day_volatility", "volume": "activity.day_volume"}
@@ -76,6 +77,8 @@ _NUDGES = np.array([0.7 * min(1, 0.3 / knob.doubt) for knob in KNOBS.values()])
 _LONGEST_STEP = 2.5
 # No model matches a fact more closely than this share of its spread across days.
 _MODEL_ERROR = 0.12
+# The levels that users look at first are matched to this share, however few the days.
+_HEADLINES, _HEADLINE_ERROR = ("volatility", "volume", "spread", "depth"), 0.03
 # The preset's spreads across days count as this many real days.
 _PRIOR_DAYS = 8
 
@@ -108,7 +111,7 @@ def refine(market: Market, days: TradingDays, *, seed: int, pool: Workers, budge
                 slopes = np.linalg.lstsq(np.array(moves), np.array(changes))[0].T
                 advance(2 * pairs)
             first_day += max(count, pairs)
-            step = _step(observed, simulated, slopes, _between(start, market))
+            step = _step(list(facts), observed, simulated, slopes, _between(start, market))
             market = market.changed(
                 _moved(market, step)
                 | _curves(market, days.session, sessions)
@@ -144,11 +147,16 @@ def _between(start: Market, end: Market) -> np.ndarray:
 
 
 def _step(
-    observed: np.ndarray, simulated: np.ndarray, slopes: np.ndarray, travelled: np.ndarray
+    facts: list[str],
+    observed: np.ndarray,
+    simulated: np.ndarray,
+    slopes: np.ndarray,
+    travelled: np.ndarray,
 ) -> np.ndarray:
     """The move, in doubts, that best trades the gap in the facts against the prior."""
     variance = np.maximum(simulated.var(axis=0), observed.var(axis=0)) + 1e-4
     error = np.sqrt(variance * (1 / len(observed) + _MODEL_ERROR**2))
+    error = np.where(np.isin(facts, _HEADLINES), _HEADLINE_ERROR, error)
     gap = (observed.mean(axis=0) - simulated.mean(axis=0)) / error
     # A fact that the model cannot reach must not drag the others with it.
     weight = np.ones(len(gap))

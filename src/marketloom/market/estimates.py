@@ -16,6 +16,8 @@ Ranges = dict[str, tuple[float, float]]
 # Busier markets get fewer, larger orders than they really have, to keep a day cheap.
 MAX_ORDERS_PER_MINUTE = 200.0
 _TRADES_PER_ORDER = 2.4
+_ORDERS_IN_INVENTORY = 10
+_THIN = 0.02  # the share of bars with no trade
 
 
 def listing(settings: MarketSettings, days: TradingDays) -> dict[str, Any]:
@@ -57,6 +59,8 @@ def starting_point(settings: MarketSettings, days: TradingDays) -> tuple[dict[st
         )
         size = float(volumes(days.paths).mean()) * bars_per_day / max(orders, 1)
         changes |= {"orders.size": size, "exchange.lot": _lot_for(size)}
+        if settings.institution.count:
+            changes["dealer.size"] = _dealer_size(settings.changed(changes), days)
         ranges["orders.size"] = (size / 5, size * 5)
     return changes, ranges | {"fundamental.volatility_bp": (volatility / 3, volatility * 3)}
 
@@ -79,14 +83,26 @@ def _trading_habits(
     if "spread" in paths.channels:
         habits["dealer.spread_bp"] = 1e4 * np.nanmean(paths.channel("spread") / prices(paths))
     idle = (volumes(paths) == 0).mean() if "volume" in paths.channels else 0.0
+    rate = settings.institution.orders_per_minute
+    if idle > _THIN:
+        rate, habits["dealer.crossing"] = -2 * math.log(idle) / minutes, 0.0
     if "trades" in paths.channels:
         rate = paths.channel("trades").mean() / minutes / _TRADES_PER_ORDER
-        habits["institution.orders_per_minute"] = np.clip(rate, 0.5, MAX_ORDERS_PER_MINUTE)
-    elif idle > 0.02:
-        habits["institution.orders_per_minute"] = np.clip(
-            -2 * math.log(idle) / minutes, 0.5, MAX_ORDERS_PER_MINUTE
-        )
-    return habits
+    habits["institution.orders_per_minute"] = rate = min(max(rate, 0.5), MAX_ORDERS_PER_MINUTE)
+    # Where orders are few, one of them must not be enough to throw the dealers' quotes.
+    inventory = _ORDERS_IN_INVENTORY / (rate * days.hours.seconds / 60)
+    return habits | {"dealer.inventory": max(settings.dealer.inventory, inventory)}
+
+
+def _dealer_size(settings: MarketSettings, days: TradingDays) -> float:
+    """From the depth where it is known. Otherwise queues are longer where the tick is large."""
+    if "depth" in days.session.channels:
+        size = float(np.nanmean(days.paths.channel("depth"))) / settings.orders.size / 1.5
+    else:
+        scales, dealer = settings.scales, settings.dealer
+        shares_per_tick = dealer.inventory * scales.daily_flow / max(scales.minute_move, 0.1)
+        size = max(1.0, shares_per_tick / scales.order_size / max(dealer.count, 1) / 3)
+    return min(max(size, 0.02), 200)
 
 
 def _lot_for(order_size: float) -> float:

@@ -18,7 +18,7 @@ from marketloom.report.backtest_words import (
     setting,
 )
 from marketloom.report.charts import MUTED, OTHERS, REAL, SIMULATED, Chart, chart
-from marketloom.report.lines import _clock, floats
+from marketloom.report.lines import clock_axis, floats
 from marketloom.report.page import Bullets, Page, Section, Table, Tile, Verdict
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ def _bands(axes: Axes, times: Any, paths: dict[str, Saved]) -> None:
         low, high = floats(path["low"]), floats(path["high"])
         axes.fill_between(times, low, high, color=colour, alpha=0.15, linewidth=0)
     axes.axhline(0, color=MUTED, linewidth=0.8)
-    _clock(axes)
+    clock_axis(axes)
 
 
 def _positions(result: Saved) -> Chart:

@@ -16,14 +16,21 @@ _SIMULATED = (
     "These days are simulated, not real: they come from hidden parameters of the same market, "
     "and the calibration saw only their prices and volumes."
 )
+_FEW_DAYS = (
+    "A single day, or a few, cannot tell whether its volatility, volume, spread and depth are "
+    "typical, how much days differ, or which bumps in the intraday curves are habit and which news.",
+    "The spread across days is the preset's, and so are the intervals that follow from it. No "
+    "dates were held back, so the comparison is with the very days that were matched.",
+)
 
 
 def calibration_page(result: Saved) -> Page:
     sections = [
         Section("Parameters", [_parameter_table(result)]),
-        Section("The search", [_search_sentence(result), *score_map(result)]),
         *comparison_sections(result["comparison"]),
     ]
+    if result["search"]:
+        sections.insert(1, Section("The search", [_search_sentence(result), *score_map(result)]))
     if result["matched"]:
         sections.append(Section("Other fitted settings", [_matched_table(result)]))
     if result["notes"]:
@@ -57,7 +64,9 @@ def _verdict(result: Saved) -> Verdict:
     where = "held-back" if result["days"]["held_back"] else "fitted"
     compared = f"On the {where} dates: {verdict.headline[0].lower()}{verdict.headline[1:]}"
     tone = verdict.tone
-    if not findings["fits"]:
+    if not result["search"]:
+        tone = "warn"
+    elif not findings["fits"]:
         tone = "warn" if tone == "warn" else "bad"
     elif tone == "good" and (findings["at_edge"] or findings["not_pinned_down"]):
         tone = "warn"
@@ -67,6 +76,8 @@ def _verdict(result: Saved) -> Verdict:
 
 def _headline(result: Saved) -> str:
     findings, values = result["findings"], result["parameters"]
+    if not result["search"]:
+        return f"Matched to {count_of(result['days']['fitted'], 'day')}: a sketch, not a test."
     if not findings["fits"]:
         return "Nothing in the range fits: the best parameters still differ plainly from the data."
     if "truth" in result:
@@ -83,6 +94,8 @@ def _headline(result: Saved) -> str:
 
 def _cautions(result: Saved) -> list[str]:
     findings, search = result["findings"], result["search"]
+    if not search:
+        return list(_FEW_DAYS)
     cautions = []
     if not findings["fits"]:
         cautions.append(

@@ -55,7 +55,7 @@ def curve_chart(curve: Mapping[str, Any]) -> Chart:
             axes.fill_between(curve["x"], low, high, color=REAL, alpha=0.12, linewidth=0)
         if "clock" in style:
             axes.set_ylim(bottom=0)
-            _clock(axes)
+            clock_axis(axes)
 
     return chart(curve["title"], draw, x=curve["x_label"], y=curve["y_label"])
 
@@ -70,14 +70,14 @@ def example_charts(examples: Mapping[str, Any], noun: str, y: str) -> list[Chart
             axes.plot(examples[side]["x"], rows, color=colour, linewidth=0.8, alpha=0.7)
             axes.set_ylim(-reach, reach)
             if noun == "day":
-                _clock(axes)
+                clock_axis(axes)
 
         return chart(f"Some {side} {noun}s", draw, x="" if noun == "day" else "step", y=y)
 
     return [one("real", REAL), one("simulated", SIMULATED)]
 
 
-def _clock(axes: Axes) -> None:
+def clock_axis(axes: Axes) -> None:
     from matplotlib.ticker import MultipleLocator
 
     span = np.ptp(axes.get_xlim())

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from marketloom.core.days import TradingDays
 from marketloom.core.model import Model
 from marketloom.core.paths import Paths
 from marketloom.core.progress import progress
+from marketloom.jobs.calibrating import few_days
 from marketloom.jobs.calibrating.start import Start, Vary
 from marketloom.market import Market
 from marketloom.realism import compare_days, compare_paths, on_ticks
@@ -46,6 +47,10 @@ def calibrate_one(
     real: Real, plan: Plan, workers: Workers, checkpoints: Path | None
 ) -> tuple[dict[str, Any], Model]:
     """The content of `result.json`, and the calibrated model."""
+    if few_days.suits(real, plan.model, plan.vary):
+        return few_days.calibrate_few(
+            cast(TradingDays, real), _start(plan, real, workers), plan.seed
+        )
     held = calibration.hold_back(paths_of(real), plan.holdout)
     fitted = real[~held]
     start = _start(plan, fitted, workers)

@@ -15,6 +15,7 @@ from marketloom.compiled import inner
 from marketloom.market.agents.base import AgentSettings, AgentType, Levels, Scales, WakeSeconds
 from marketloom.market.draws import uniform
 from marketloom.market.exchange.matching import cancel_all
+from marketloom.market.exchange.queues import side_row
 from marketloom.market.exchange.records import BUY, SELL, record
 from marketloom.market.world import (
     SECOND,
@@ -27,7 +28,9 @@ from marketloom.market.world import (
     send,
 )
 
-RECORD = record(gap="f8", levels="i8", half_spread="f8", spacing="f8", size="f8", skew="f8")
+RECORD = record(
+    gap="f8", levels="i8", half_spread="f8", spacing="f8", size="f8", crossing="f8", skew="f8"
+)
 
 
 class DealerSettings(AgentSettings):
@@ -49,6 +52,10 @@ class DealerSettings(AgentSettings):
         description="The joint position that shifts quotes a minute's move, in days of flow.",
     )
 
+    crossing: float = Field(
+        1.0, ge=0, le=1, description="The chance that it trades against a stale quote in its way."
+    )
+
     def fields(self, scales: Scales) -> dict[str, Any]:
         move = max(scales.minute_move, 0.01)
         return {
@@ -57,6 +64,7 @@ class DealerSettings(AgentSettings):
             "half_spread": scales.ticks(self.spread_bp) / 2,
             "spacing": self.spacing * move,
             "size": self.size * scales.order_size,
+            "crossing": self.crossing,
             "skew": move * self.count / (self.inventory * scales.daily_flow),
         }
 
@@ -77,6 +85,8 @@ def wake(world: World, me: Any, turn: Turn) -> int:
             wanted = side * centre - half_spread
             price = math.ceil(wanted) - 1
             size = me.size * (0.1 + 1.8 * (wanted - price))
+            if uniform(turn.key, 1) > me.crossing:
+                price = min(price, side * world.book.sides[side_row(-side, False)].best - 1)
             step = me.spacing * clock.days_volatility
             for _ in range(me.levels):
                 send(world, turn, side, side * price, int(size) + 1, 0)

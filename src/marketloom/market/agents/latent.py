@@ -31,6 +31,7 @@ RECORD = record(
     drift_memory="f8",
     renewal="f8",
     appetite="f8",
+    least="f8",
     shown="f8",
     safe_distance="f8",
     wander="f8",
@@ -78,6 +79,7 @@ class LatentSettings(AgentSettings):
             "drift_memory": np.exp(-seconds / self.renewal_seconds),
             "renewal": -np.expm1(-seconds / self.renewal_seconds),
             "appetite": appetite * self.capacity * scales.daily_flow,
+            "least": scales.order_size / 2,
             "shown": self.shown,
             "safe_distance": _SAFE_MOVES * scales.minute_move * np.sqrt(seconds / 60),
         }
@@ -103,7 +105,7 @@ def wake(world: World, me: Any, turn: Turn) -> int:
     limit = math.floor(price) if side == BUY else math.ceil(price)
     distance = ask - price if side == BUY else price - bid
     if distance < 0:
-        send(world, turn, side, limit, int(size), IMMEDIATE)
+        send(world, turn, side, limit, int(size) * (size >= me.least), IMMEDIATE)
     elif min(distance, abs(today * me.offset) * price) > today * me.safe_distance:
         send(world, turn, side, limit, int(me.shown * size), 0)
     return after_activity(world, turn.now, me.gap * (0.5 + uniform(turn.key, 0)))
