@@ -10,6 +10,7 @@ from marketloom.core.model import Model
 from marketloom.core.paths import Paths
 from marketloom.data import Reading, Timeline, align, kind_of, read, read_paths
 from marketloom.realism import compare_forecasts, compare_paths, continuations, pooled_draws
+from marketloom.scenarios import joined
 
 _LENGTH = 64
 _PATHS, _FEWEST_PATHS, _USUAL_VALUES = 16_384, 256, 4_000_000
@@ -87,14 +88,18 @@ def _check_spacing(real: Paths, simulated: Paths) -> None:
 
 def _cut(paths: Paths, length: int, count: int, side: str) -> Paths:
     """About `count` windows of a series at most, or the first points of ready-made paths."""
+    is_series = isinstance(paths, Timeline)
+    if is_series:
+        # As in `fit`, rows follow on over nights and weekends, without the jump.
+        whole, (paths, kept) = paths, joined(paths)
+        paths = replace(paths, times=whole.times[kept])
     points = paths.values.shape[1]
     if points < length:
         raise DataError(
             f"the {side} data has {points:,} points, too few for paths of {length:,}; "
             "give more, or a shorter --length"
         )
-    if isinstance(paths, Timeline):
-        # Rows follow on over nights and weekends, as they do for `fit`.
+    if is_series:
         rows = np.arange(0, points - length + 1, -(-points // count))[:, None] + np.arange(length)
         times = paths.times[rows]
         return Paths(
