@@ -12,9 +12,11 @@ from marketloom.core.hours import parse_clock
 from marketloom.core.model import check_seed
 from marketloom.core.output import whole_folder
 from marketloom.jobs.calibrate import calibrate, save
+from marketloom.jobs.fit import fit
 from marketloom.market import Market
 from marketloom.report import Result
 from marketloom.report.calibration import calibration_page, calibration_summary
+from marketloom.scenarios import ECB_CREDIT, ecb_rates
 
 RANGES = {
     "noise.count": (200, 5000),
@@ -28,7 +30,8 @@ DAYS = 64
 def demo(out: str | Path | None = None, *, seed: int = 0, overwrite: bool = False) -> Result:
     """A calibration of the `paper` market whose result also holds the `truth`.
 
-    The seed picks the hidden parameters. The calibration sees only prices and volumes.
+    The seed picks the hidden parameters. The calibration sees only prices and volumes. With `out`,
+    a Neural SDE is also fitted briefly to the ECB's exchange rates, in its folder `ecb`.
     """
     truth = hidden_parameters(check_seed(seed))
     with nullcontext() if out is None else whole_folder(out, overwrite=overwrite) as draft:
@@ -44,7 +47,16 @@ def demo(out: str | Path | None = None, *, seed: int = 0, overwrite: bool = Fals
         )
         if draft:
             save(result, draft.folder)
+            fit_example(draft.folder / "ecb", Path(str(out), "ecb"), seed)
     return result
+
+
+def fit_example(folder: Path, shown: Path, seed: int) -> None:
+    """Fit scenarios to the one real data set that ships, in a tenth of the usual steps."""
+    log = logging.getLogger("marketloom")
+    log.info("Fitting a Neural SDE to daily USD and JPY rates. %s.", ECB_CREDIT)
+    fit(ecb_rates(), folder, length=32, steps=100, seed=seed)
+    log.info("Its report: %s", shown / "report.html")
 
 
 def hidden_parameters(seed: int) -> dict[str, float]:
