@@ -51,7 +51,7 @@ KNOBS = {
     "fundamental.overreaction_seconds": Knob(8, 1200, 0.6),
     "fundamental.excited_pace": Knob(0, 0.8, 0.1),
     "fundamental.excited_variance": Knob(0, 0.6, 0.08),
-    "fundamental.leverage": Knob(-1, 1, 0.2),
+    "fundamental.leverage": Knob(-0.3, 0.3, 0.035),
     "activity.slow_waves": Knob(0.02, 1.2, 0.3),
     "activity.fast_waves": Knob(0.02, 1.2, 0.3),
     "activity.fast_seconds": Knob(20, 1200, 0.4),

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from marketloom.compiled import inner
 from marketloom.core.settings import Settings
-from marketloom.market.draws import Key, normal, subkey
+from marketloom.market.draws import Key, correlated, normal, subkey
 from marketloom.market.exchange.records import record
 from marketloom.market.world import CELL, World
 
@@ -96,17 +96,12 @@ def _unit_mean(spread: float, draw: float) -> float:
     return spread * (draw - spread / 2)
 
 
-@inner(forceinline=True)
-def _correlated(draw: float, correlation: float, fresh: float) -> float:
-    return correlation * draw + math.sqrt(1 - correlation**2) * fresh
-
-
 @inner()
 def draw_activity(world: World, typical: np.ndarray, day: Any, waves: np.ndarray, key: Key) -> None:
     """Fill the day's cells."""
     busy = normal(key, 0)
-    wild = _correlated(busy, day.correlation, normal(key, 1))
-    eventful = math.exp(day.waves * _correlated(wild, _WILD_WITH_EVENTFUL, normal(key, 2)))
+    wild = correlated(busy, day.correlation, normal(key, 1))
+    eventful = math.exp(day.waves * correlated(wild, _WILD_WITH_EVENTFUL, normal(key, 2)))
     days_pace, days_variance = _unit_mean(day.volume, busy), _unit_mean(2 * day.volatility, wild)
     world.clock[0].days_volatility = math.exp(days_variance / 2)
     slow, fast, flurry, own = waves[0], waves[1], waves[2], waves[3]
@@ -115,7 +110,7 @@ def draw_activity(world: World, typical: np.ndarray, day: Any, waves: np.ndarray
             wave = waves[number]
             if wave.spread:
                 fresh = normal(subkey(key, 3 + number), cell)
-                wave.level = _correlated(wave.level, wave.memory, fresh) if cell else fresh
+                wave.level = correlated(wave.level, wave.memory, fresh) if cell else fresh
         log_pace = days_pace
         log_variance = days_variance + _unit_mean(2 * eventful * own.spread, own.level)
         for spread, level in ((eventful * slow.spread, slow.level), (fast.spread, fast.level)):

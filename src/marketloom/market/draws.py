@@ -48,6 +48,12 @@ def normal(key: Key, slot: int) -> float:
     return math.copysign(_polynomial(_TAIL_ABOVE, r) / _polynomial(_TAIL_BELOW, r), q)
 
 
+@inner(forceinline=True)
+def correlated(draw: float, correlation: float, fresh: float) -> float:
+    """A standard normal with this correlation to `draw`, made with an independent one."""
+    return correlation * draw + math.sqrt(1 - correlation**2) * fresh
+
+
 @inner(forceinline=True, fastmath={"contract"})
 def _polynomial(c: tuple[float, ...], x: float) -> float:
     return ((((c[0] * x + c[1]) * x + c[2]) * x + c[3]) * x + c[4]) * x + c[5]

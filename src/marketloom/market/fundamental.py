@@ -7,7 +7,7 @@ who looks at the value cannot change it.
 
 Moves can excite trading. With z the recent move in units of its usual size, the pace is
 multiplied by 1 - w + w z^2, and variance by the same with a weight of its own, so that a move
-begets trades and further moves.
+begets trades and further moves. A slower average of signed moves raises both after a fall.
 """
 
 import math
@@ -18,11 +18,11 @@ from pydantic import Field
 
 from marketloom.compiled import inner
 from marketloom.core.settings import Settings
-from marketloom.market.draws import Key, exponential, normal, sign, subkey
+from marketloom.market.draws import Key, correlated, exponential, normal, sign, subkey
 from marketloom.market.exchange.records import record
 from marketloom.market.world import World
 
-_MAX_EXCITEMENT = 20.0
+_MAX_EXCITEMENT, _MAX_SURPRISE = 20.0, 10.0
 _LAW = record(
     steps_per_cell="i8",
     reversion="f8",
@@ -37,6 +37,7 @@ _LAW = record(
     excited_variance="f8",
     excitement_memory="f8",
     leverage="f8",
+    leverage_memory="f8",
 )
 
 
@@ -68,8 +69,9 @@ class FundamentalSettings(Settings):
     )
     excitement_seconds: float = Field(40.0, gt=0, description="How long a move excites.")
     leverage: float = Field(
-        0.0, ge=-2, le=2, description="How much more a fall excites than a rise does."
+        0.0, ge=-0.5, le=0.5, description="The rise in log volatility after a typical recent fall."
     )
+    leverage_seconds: float = Field(600.0, gt=0, description="How long a fall is remembered.")
 
     def compile(self, session_seconds: float, steps_per_cell: int) -> np.ndarray:
         """The law, in steps."""
@@ -90,6 +92,7 @@ class FundamentalSettings(Settings):
             self.excited_variance,
             math.exp(-step * steps_per_cell / self.excitement_seconds),
             self.leverage,
+            math.exp(-step * steps_per_cell / self.leverage_seconds),
         )
         return np.array([law], _LAW)
 
@@ -104,10 +107,12 @@ def draw_fundamental(world: World, law: Any, key: Key) -> None:
         law.overreaction,
     )
     shocks, next_shock = 0, law.steps_between_shocks * exponential(news, 0)
-    lasting = passing = recent = path[0] = 0.0
+    lasting = passing = recent = trend = path[0] = 0.0
     excitement = 1.0
     for row in range(len(world.cells)):
         cell = world.cells[row]
+        nerves = math.exp(-law.leverage * (trend + law.leverage))
+        cell.pace, cell.variance = cell.pace * nerves, cell.variance * nerves**2
         usual = law.step_volatility * math.sqrt(cell.variance * law.steps_per_cell)
         cell.variance *= 1 + law.excited_variance * (excitement - 1)
         volatility, moved = law.step_volatility * math.sqrt(cell.variance), 0.0
@@ -126,7 +131,8 @@ def draw_fundamental(world: World, law: Any, key: Key) -> None:
             path[step] = lasting + passing
             moved += move
         if usual > 0:
-            memory = law.excitement_memory
-            recent = memory * recent + math.sqrt(1 - memory**2) * moved / usual
-            excitement = min((recent - law.leverage) ** 2 / (1 + law.leverage**2), _MAX_EXCITEMENT)
+            surprise = min(max(moved / usual, -_MAX_SURPRISE), _MAX_SURPRISE)
+            recent = correlated(recent, law.excitement_memory, surprise)
+            trend = correlated(trend, law.leverage_memory, surprise)
+            excitement = min(recent**2, _MAX_EXCITEMENT)
             cell.pace *= 1 + law.excited_pace * (excitement - 1)
