@@ -102,3 +102,10 @@ def test_a_label_that_training_never_sees_is_refused():
     labels = np.where(np.arange(1000) < 950, "calm", "crisis")
     with pytest.raises(DataError, match="'crisis' occurs only in the last tenth"):
         split(walk(1, 1000), 8, labels=labels)
+
+
+def test_ticks_move_a_step_each_and_are_stamped_at_their_mean_gap():
+    gaps = np.random.default_rng(0).lognormal(0, 2, 2000)
+    frame = split(walk(1, 2001, times=np.r_[0, gaps.cumsum()]), 16)[0].frame
+    assert not frame.irregular
+    assert frame.calendar.step == pytest.approx(gaps.mean())

@@ -21,7 +21,7 @@ class Baseline(ScenarioModel):
     @classmethod
     def fit(cls, training: Examples, validation: Examples) -> Self:
         """Fit to the training data. The validation data only says where paths start."""
-        frame = replace(training.frame, labels=(), history=0)
+        frame = replace(training.frame, labels=())
         outlook = Outlook.of(training, validation)
         return cls(frame, outlook, cls.estimate(training), {})
 

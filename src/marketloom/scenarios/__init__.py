@@ -4,12 +4,13 @@ from marketloom.scenarios.closures import joined
 from marketloom.scenarios.correlation import correlation_root
 from marketloom.scenarios.ecb import ECB_CREDIT, ecb_rates
 from marketloom.scenarios.examples import Batch, Examples, split
-from marketloom.scenarios.frame import Frame
+from marketloom.scenarios.frame import MAX_POINTS, Frame
 from marketloom.scenarios.model import Block, ScenarioModel
 from marketloom.scenarios.outlook import Outlook
 
 __all__ = [
     "ECB_CREDIT",
+    "MAX_POINTS",
     "Batch",
     "Block",
     "Examples",

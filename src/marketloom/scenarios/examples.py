@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from marketloom.core.errors import DataError
+from marketloom.core.errors import DataError, SettingError
 from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
 from marketloom.scenarios.calendar import Calendar, instants, seconds
@@ -16,6 +16,7 @@ from marketloom.scenarios.closures import joined
 from marketloom.scenarios.frame import MAX_ASSETS, MAX_POINTS, Frame
 
 MAX_LABELS = 50
+_MOST_WINDOW_VALUES = 40_000
 _MIN_WINDOWS, _MIN_POINTS, _MIN_VALIDATION_WINDOWS = 10, 200, 2
 _VALIDATION_SHARE = 0.1
 
@@ -129,17 +130,22 @@ def split(
         labels: a label for each (path, point), or anything that broadcasts to that.
     """
     check_whole("length", length, 2, MAX_POINTS)
-    if history:
+    if history != 0:
         check_whole("history", history, 3, MAX_POINTS)
     check_whole("the number of channels", len(data.channels), 1, MAX_ASSETS)
     whole, (data, kept) = data, joined(data)
     count, points = data.values.shape[:2]
     span = max(history, 1) + length - 1
+    if span * len(data.channels) > _MOST_WINDOW_VALUES:
+        raise SettingError(
+            f"a window may hold {_MOST_WINDOW_VALUES:,} values, points times channels; "
+            "use a shorter --length or fewer series"
+        )
     _check_enough(count, points, span)
-    names, codes = np.unique(np.asarray("" if labels is None else labels, str), return_inverse=True)
+    names, found = np.unique(np.asarray("" if labels is None else labels, str), return_inverse=True)
     if len(names) > MAX_LABELS:
         raise DataError(f"the label takes {len(names):,} values; at most {MAX_LABELS} are allowed")
-    codes = np.broadcast_to(codes.astype(np.int8), whole.values.shape[:2])[:, kept]
+    codes = np.broadcast_to(found.astype(np.int8), whole.values.shape[:2])[:, kept]
     frame = Frame.of(data, length, history, () if labels is None else tuple(names.tolist()))
     if frame.dated and not frame.irregular:
         calendar = Calendar.of(seconds(whole.stamps()), frame.calendar.step)

@@ -50,7 +50,7 @@ class Frame:
     @classmethod
     def of(cls, data: Paths, length: int, history: int, labels: tuple[str, ...]) -> Frame:
         """The frame of one long series, or of ready-made paths."""
-        logged = (data.values > 0).all(axis=(0, 1))
+        logged = data.values.min(axis=(0, 1)) > 0
         changes = np.diff(_levels(data.values, logged), axis=1)
         squares = (changes**2).mean(axis=(0, 1))
         for name, square in zip(data.channels, squares, strict=True):
@@ -62,7 +62,8 @@ class Frame:
         if (gaps <= 0).any():
             raise DataError("times must increase along each path; sort the rows and drop repeats")
         irregular = _variance_follows(gaps, (changes**2 / squares).mean(axis=2))
-        step = float(gaps.mean() if irregular else np.quantile(gaps, 0.5, method="lower"))
+        even = not irregular and usual_share(gaps) > 0.5
+        step = float(np.quantile(gaps, 0.5, method="lower") if even else gaps.mean())
         largest = np.abs(changes).max(axis=(0, 1)) / np.sqrt(squares)
         return cls(
             channels=data.channels,
@@ -121,6 +122,11 @@ class Frame:
         return gaps if self.irregular else np.ones_like(gaps)
 
 
+def usual_share(gaps: np.ndarray) -> float:
+    """The share of gaps that are about as long as the median one."""
+    return float(np.mean(np.abs(gaps - np.median(gaps)) < 0.15 * np.median(gaps)))
+
+
 def _levels(values: np.ndarray, logged: np.ndarray) -> np.ndarray:
     return np.log(values, where=logged, out=values.copy())
 
@@ -128,9 +134,8 @@ def _levels(values: np.ndarray, logged: np.ndarray) -> np.ndarray:
 def _variance_follows(gaps: np.ndarray, squares: np.ndarray) -> bool:
     # Over a weekend a price moves about as much as in one ordinary step, but between irregular
     # observations of an open market its variance grows with the gap. The likelier clock wins.
-    usual = np.abs(gaps / np.median(gaps) - 1) < 0.15
-    if usual.all():
+    if usual_share(gaps) >= 0.95:
         return False
     by_time = np.log(np.mean(squares / gaps)) + np.mean(np.log(gaps))
     by_row = np.log(np.mean(squares))
-    return bool(by_time < by_row and usual.mean() < 0.95)
+    return bool(by_time < by_row)

@@ -14,10 +14,10 @@ from marketloom.core.paths import Paths
 from marketloom.scenarios.calendar import seconds
 from marketloom.scenarios.closures import joined
 from marketloom.scenarios.examples import Examples
-from marketloom.scenarios.frame import Frame
+from marketloom.scenarios.frame import Frame, usual_share
 
 MAX_STEPS = 100_000
-_MOST_STARTS = 1024
+_MOST_STARTS, _MOST_PATH_VALUES = 1024, 500_000
 _SETTINGS = ("length", "step", "grid", "label")
 
 
@@ -80,6 +80,8 @@ class Outlook:
         grid = self._grid(changes)
         if not continuous and (grid % 1).any():
             raise SettingError("this model moves in whole steps of the data; so must step or grid")
+        if (grid[-1] + len(grid)) * len(frame.channels) > _MOST_PATH_VALUES:
+            raise SettingError("the paths would be too long for so many channels; shorten them")
         return replace(outlook, grid=grid)
 
     def given(self, history: Paths, frame: Frame) -> Outlook:
@@ -97,8 +99,6 @@ class Outlook:
             )
         if not np.isfinite(values).all() or (values[..., list(frame.logged)] <= 0).any():
             raise DataError("the history has missing values, or prices that are not positive")
-        if frame.seasonal and history.dates is None:
-            raise DataError("this model uses the time of day, so the history needs timestamps")
         origin = self.origin
         if frame.dated and history.dates is not None:
             _check_spacing(history, frame)
@@ -112,7 +112,7 @@ class Outlook:
             known = ", ".join(frame.labels) or "none, since it was fitted without --label"
             raise SettingError(f"unknown label {label!r}; this model's labels are {known}")
         code = frame.labels.index(label)
-        own = self.pasts[self.codes == code] if len(self.codes) == len(self.pasts) else ()
+        own = self.pasts[self.codes == code] if len(self.codes) == len(self.pasts) else self.pasts
         return replace(self, pasts=own if len(own) else self.pasts, codes=np.array([code]))
 
     def _grid(self, changes: Mapping[str, Any]) -> np.ndarray:
@@ -138,9 +138,9 @@ class Outlook:
 
 def _check_spacing(history: Paths, frame: Frame) -> None:
     gaps = np.diff(history.times).ravel()
-    if len(gaps) < 5 or frame.irregular:
+    if len(gaps) < 5 or frame.irregular or usual_share(gaps) <= 0.5:
         return
-    gap, step = np.quantile(gaps, 0.25), frame.calendar.step
+    gap, step = np.median(gaps), frame.calendar.step
     if not 0.6 < gap / step < 1.6:
         raise DataError(
             f"the history's points are {gap:,g} s apart, but the model's are {step:,g} s; "

@@ -9,12 +9,13 @@ import numpy as np
 from marketloom.baselines import BASELINES
 from marketloom.core.errors import ModelError, SettingError
 from marketloom.core.hours import DAY
+from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
 from marketloom.data import align, kind_of, read_paths
 from marketloom.jobs.fitting import Request
 from marketloom.neural.sde import Architecture
 from marketloom.realism import compare_forecasts, compare_paths, continuations, pooled_draws
-from marketloom.scenarios import ECB_CREDIT, Examples, ScenarioModel, ecb_rates, split
+from marketloom.scenarios import ECB_CREDIT, MAX_POINTS, Examples, ScenarioModel, ecb_rates, split
 
 LOSSES = {"sde": "kernel", "sde-truncated": "truncated", "sde-gan": "gan"}
 _YARDSTICKS = {"garch": "GARCH", "bootstrap": "block bootstrap"}
@@ -55,7 +56,7 @@ def _read(request: Request) -> tuple[Examples, Examples, list[str]]:
     reading, options = request.reading, request.options
     if "label" in options:
         reading = replace(reading, column={**reading.column, "label": options["label"]})
-    history = options.get("history", 0)
+    history = check_whole("history", options.get("history", 0), 0, MAX_POINTS)
     ready = kind_of(request.data, reading) == "paths"
     data = read_paths(request.data, reading) if ready else align(request.data, reading)
     whole = data.values.shape[1] - max(history - 1, 0) if len(data) > 1 else _LENGTH

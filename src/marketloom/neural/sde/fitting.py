@@ -55,7 +55,7 @@ def fit_sde(
         learner = SdeLearner(training, validation, architecture, loss, penalty, seed)
         data = [a for e in (training, validation) for a in (e.data.values, e.data.times, e.codes)]
         run = (training.frame, architecture, loss, steps, seed, learner.penalty_on_real_paths())
-        checkpoint = checkpoints and Checkpoint.of(checkpoints, *data, *run)
+        checkpoint = Checkpoint.of(checkpoints, *data, *run) if checkpoints else None
         record = train(learner, schedule, seed, checkpoint)
     settings = {"architecture": asdict(architecture), "loss": loss}
     outlook = Outlook.of(training, validation)

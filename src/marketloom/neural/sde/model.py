@@ -1,9 +1,12 @@
 """The fitted Neural SDE. Sampling needs NumPy alone."""
 
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
+from marketloom.core.errors import DataError
+from marketloom.core.paths import Paths
 from marketloom.neural.sde import conditions
 from marketloom.neural.sde.network import Architecture, Network
 from marketloom.neural.sde.solvers import SOLVERS
@@ -25,6 +28,11 @@ class NeuralSDE(ScenarioModel):
         points, _ = SOLVERS[network.architecture.solver](network.field(arrays), state, drive)
         points = points[network.warm_up :]
         return (points[1:] - points[0]).transpose(2, 0, 1)
+
+    def given(self, history: Paths) -> Self:
+        if self.frame.seasonal and history.dates is None:
+            raise DataError("this model uses the time of day, so the history needs timestamps")
+        return super().given(history)
 
     @cached_property
     def _described(self) -> np.ndarray:

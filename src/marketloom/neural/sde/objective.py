@@ -1,7 +1,7 @@
 """The training loss: the signature-kernel score of each view, summed.
 
-A sum of proper scores of functions of the path is proper. The kernel costs a pair of paths what the
-solver costs a hundredth of one, so the batch is scored in small groups, each without bias. With a
+A sum of proper scores of functions of the path is proper. The kernel's cost grows with the square
+of the paths scored together, so the batch is scored in small groups, each without bias. With a
 history, a group is several continuations of one past against the one that happened.
 """
 
@@ -15,9 +15,10 @@ from marketloom.neural.sde.views import MOMENTS_LENGTHSCALE, Views
 from marketloom.scenarios import Batch, Examples
 from marketloom.signature import RBF, score
 
+GROUP = 64
+# The weight of each view. A wide kernel's score is small by its lengthscale squared.
 _LEVELS, _TEXTURE, _MOMENTS = 5.0, 10.0, 7 * MOMENTS_LENGTHSCALE**2
 _JOINED = 8
-GROUP = 64
 _CONTINUATIONS = 4
 _MOVES_IN_A_BATCH = 2**15
 
@@ -63,12 +64,8 @@ class Objective:
         count, conditional = len(batch.moves), self.samples > 1
         # A view's channels share one lengthscale, so more assets would each count for less.
         every, chosen = (max(1, assets / 2) for assets in (self.views.assets, len(thinning.assets)))
-        loss = (
-            every
-            * _LEVELS
-            * _score(generated.levels, real.levels, count if conditional else count // 32)
-        )
-        groups = count if conditional else count // GROUP
+        small, groups = (count, count) if conditional else (2 * count // GROUP, count // GROUP)
+        loss = every * _LEVELS * _score(generated.levels, real.levels, small)
         loss += chosen * _TEXTURE * _score(generated.texture, real.texture, groups)
         if not moments:
             return loss

@@ -45,7 +45,7 @@ class Views:
         self.steps, self.assets, _ = real.shape
         self.predictors = _best_predictors(real)
         spread, self.level_mean = torch.std_mean(real.cumsum(0), 2, keepdim=True)
-        self.level_spread = spread.clamp(min=0.02 * spread.max().item())
+        self.level_spread = spread.clamp(min=0.02 * max(spread.max().item(), 1))
         means, maps = [], []
         for asset in np.arange(self.assets)[:, None]:
             moments, others = self._statistics(real, asset)
