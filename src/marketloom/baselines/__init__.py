@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from marketloom.baselines.autoregression import autoregression_draws
 from marketloom.baselines.baseline import Baseline
 from marketloom.baselines.bergomi import RoughBergomi
 from marketloom.baselines.bootstrap import BlockBootstrap
@@ -14,7 +15,7 @@ BASELINES: dict[str, type[Baseline]] = {
     for model in (GeometricBrownianMotion, RoughBergomi, Garch, BlockBootstrap)
 }
 
-__all__ = ["BASELINES", "Baseline", "restore"]
+__all__ = ["BASELINES", "Baseline", "autoregression_draws", "restore"]
 
 
 def restore(saved: Saved, folder: Path) -> Baseline:

@@ -3,6 +3,7 @@
 from marketloom.data.books import Book
 from marketloom.data.days import trading_days
 from marketloom.data.depth import depth_profiles, read_books
+from marketloom.data.fields import holds_field, read_field
 from marketloom.data.intake import kind_of, read
 from marketloom.data.reading import Reading
 from marketloom.data.ready import read_paths
@@ -16,9 +17,11 @@ __all__ = [
     "Timeline",
     "align",
     "depth_profiles",
+    "holds_field",
     "kind_of",
     "read",
     "read_books",
+    "read_field",
     "read_paths",
     "trading_days",
     "window_starts",

@@ -12,6 +12,7 @@ from marketloom.core.hours import DAY, Hours, parse_clock
 ROLES = (
     *("time", "date", "symbol", "label", "close", "volume", "trades"),
     *("bid", "ask", "bid_size", "ask_size", "mid", "spread", "depth"),
+    *("position", "value"),
 )
 _CHOICES = {
     "dates": ("day-first", "month-first"),

@@ -13,6 +13,7 @@ from marketloom.core.output import recover, whole_folder
 from marketloom.core.paths import Paths
 from marketloom.data import Reading, kind_of
 from marketloom.jobs.evaluation.days import evaluate_days
+from marketloom.jobs.evaluation.fields import evaluate_fields, gives_fields
 from marketloom.jobs.evaluation.paths import evaluate_paths
 from marketloom.jobs.load import load
 from marketloom.report import Result, evaluation_page, evaluation_summary
@@ -51,7 +52,9 @@ def evaluate(
     reading = reading or Reading()
     with nullcontext() if out is None else whole_folder(out, overwrite=overwrite) as draft:
         source = _opened(model, n, changes)
-        if _gives_days(source, against, reading):
+        if gives_fields(source, against, reading):
+            found = evaluate_fields(source, against, reading, n, length, seed)
+        elif _gives_days(source, against, reading):
             if length is not None:
                 raise SettingError("--length is for paths; choose the part of a day with --window")
             found = evaluate_days(source, against, reading, n, seed)

@@ -18,6 +18,7 @@ MODELS = {
     "sde": ("Neural SDE", "scenarios"),
     "sde-truncated": ("Neural SDE on the truncated-signature loss", "scenarios"),
     "sde-gan": ("SDE-GAN", "scenarios"),
+    "spde": ("Neural SPDE", "fields"),
     "gbm": ("Geometric Brownian motion", "scenarios"),
     "rbergomi": ("Rough Bergomi", "scenarios"),
     "garch": ("GARCH(1,1)-t", "scenarios"),
@@ -42,7 +43,8 @@ def fit(
         out: the model folder. An interrupted fit resumes when run again with the same one.
         options: the model's settings. For the Neural SDE: `length`, `history`, `label`, `steps`,
             `solver`, `jumps`, `hidden`, `width`, `depth`, and `penalty`, a Torch function of the
-            generated (path, point, channel) values that is added to the loss.
+            generated (path, point, channel) values that is added to the loss. For the Neural SPDE:
+            `kernel`, `length`, `holdout`, `steps`, `hidden`, `width`, `seconds` and `levels`.
     """
     check_seed(seed)
     if model not in MODELS:

@@ -21,6 +21,7 @@ _PACKAGES = {
     "market": "marketloom.market",
     "baseline": "marketloom.baselines",
     "sde": "marketloom.neural.sde",
+    "spde": "marketloom.neural.spde",
     "gan": "marketloom.neural.gan",
 }
 

@@ -55,9 +55,7 @@ def simulate(
     if given is not None:
         if not hasattr(model, "given"):
             raise SettingError("--given needs a path model; this one cannot continue from data")
-        from marketloom.data import align
-
-        model = model.given(align(given, reading))
+        model = model.given(_history(model, given, reading))
     each = model.sample(1, seed=seed).values.size
     limit = MAX_VALUES_IN_A_FRAME if out is None else MAX_VALUES_IN_A_FILE
     check_whole("-n", n, 1, limit // each)
@@ -68,6 +66,15 @@ def simulate(
     import pandas as pd
 
     return pd.concat(map(pd.DataFrame, pieces), ignore_index=True)
+
+
+def _history(model: Model, given: Any, reading: Reading | None) -> Paths:
+    from marketloom.data import align, read_field
+    from marketloom.neural.spde import NeuralSPDE
+
+    if not isinstance(model, NeuralSPDE):
+        return align(given, reading)
+    return read_field(given, reading, seconds=model.calendar.step, levels=len(model.grid) // 2)
 
 
 def _pieces(model: Model, n: int, seed: int, most: int, scheduler: str | None) -> Iterator[Columns]:

@@ -3,6 +3,7 @@
 from marketloom.realism.day_facts import DAY_FACTS, day_facts, on_ticks
 from marketloom.realism.days import compare_days
 from marketloom.realism.fact import Fact, fact_matrix
+from marketloom.realism.fields import compare_fields
 from marketloom.realism.forecasts import compare_forecasts, continuations, pooled_draws
 from marketloom.realism.order_flow import lobster_tables
 from marketloom.realism.orders import compare_orders
@@ -13,6 +14,7 @@ __all__ = [
     "DAY_FACTS",
     "Fact",
     "compare_days",
+    "compare_fields",
     "compare_forecasts",
     "compare_orders",
     "compare_paths",

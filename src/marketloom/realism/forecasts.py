@@ -87,6 +87,15 @@ def pooled_draws(draws: np.ndarray, count: int, channels: tuple[str, ...]) -> Pa
     return Paths(kept, np.arange(kept.shape[1]), channels)
 
 
+def crps_of(ordered: np.ndarray, actual: np.ndarray) -> np.ndarray:
+    """The CRPS of each of the (case, ...) `actual` values, from draws sorted on one more axis."""
+    count = ordered.shape[-1]
+    half_spread = ordered @ (2 * np.arange(count) + 1 - count) / (count * (count - 1))
+    each = np.broadcast_to(ordered, (*actual.shape, count))
+    miss = np.array([np.abs(x - y[..., None]).mean(-1) for x, y in zip(each, actual, strict=True)])
+    return miss - half_spread
+
+
 def _scored(
     channels: Channels, actual: np.ndarray, given: np.ndarray | Paths, name: str
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -103,11 +112,8 @@ def _scored(
     if count < _MIN_DRAWS or not np.isfinite(values).all():
         raise DataError(f"a 90% band needs {_MIN_DRAWS} or more {name} draws a case, all finite")
     ordered = np.sort(np.moveaxis(channels.changes(values)[:, :, 1:], 1, -1), axis=-1)
-    half_spread = ordered @ (2 * np.arange(count) + 1 - count) / (count * (count - 1))
-    each = np.broadcast_to(ordered, (*actual.shape, count))
-    miss = np.array([np.abs(x - y[..., None]).mean(-1) for x, y in zip(each, actual, strict=True)])
     quantiles = np.quantile(ordered, _QUANTILES, axis=-1, method="weibull")
-    return miss - half_spread, np.broadcast_to(quantiles, (len(_QUANTILES), *actual.shape))
+    return crps_of(ordered, actual), np.broadcast_to(quantiles, (len(_QUANTILES), *actual.shape))
 
 
 def _verdict(rows: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:

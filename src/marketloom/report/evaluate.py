@@ -5,25 +5,30 @@ from dataclasses import replace
 from typing import Any
 
 from marketloom.report.comparison import comparison_sections, comparison_summary, comparison_verdict
+from marketloom.report.fields import field_sections, field_summary, field_verdict
 from marketloom.report.forecasts import forecast_section
 from marketloom.report.orders import orders_section, orders_sentence
 from marketloom.report.page import Bullets, Page, Section
 
 
 def evaluation_page(result: Mapping[str, Any]) -> Page:
-    """Of a result with a `title`, `subtitle`, `comparison` and maybe `forecasts` and `orders`."""
+    """Of a `title`, a `subtitle`, and a `field` or a `comparison` with `forecasts` or `orders`."""
+    notes = [Section("The data", [Bullets(result["notes"])])] if result.get("notes") else []
+    if field := result.get("field"):
+        parts = [*field_sections(field), *notes]
+        return Page(result["title"], result["subtitle"], field_verdict(field), parts)
     verdict = comparison_verdict(result["comparison"])
     verdict = replace(verdict, lead=[*verdict.lead, *_other_findings(result)])
     sections = [forecast_section(result["forecasts"])] if result.get("forecasts") else []
     if result.get("orders"):
         sections.append(orders_section(result["orders"]))
-    sections += comparison_sections(result["comparison"])
-    if result.get("notes"):
-        sections.append(Section("The data", [Bullets(result["notes"])]))
+    sections += [*comparison_sections(result["comparison"]), *notes]
     return Page(result["title"], result["subtitle"], verdict, sections)
 
 
 def evaluation_summary(result: Mapping[str, Any]) -> str:
+    if result.get("field"):
+        return field_summary(result["field"])
     return "\n".join([comparison_summary(result["comparison"]), *_other_findings(result)])
 
 

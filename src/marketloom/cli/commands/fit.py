@@ -13,11 +13,13 @@ def fit(
     model: Annotated[
         str,
         Option(
-            metavar="NAME", help="sde, garch, bootstrap, gbm, rbergomi, sde-truncated, sde-gan."
+            metavar="NAME",
+            help="sde, spde, garch, bootstrap, gbm, rbergomi, sde-truncated, sde-gan.",
         ),
     ] = "sde",
     length: Annotated[
-        int | None, Option(metavar="POINTS", help="Points in each path, its start included (64).")
+        int | None,
+        Option(metavar="POINTS", help="Points in each path, its start included (64; spde 32)."),
     ] = None,
     history: Annotated[
         int | None, Option(metavar="POINTS", help="Condition on this many past points.")
@@ -26,6 +28,9 @@ def fit(
         str | None, Option(metavar="COLUMN", help="Condition on this column of regimes.")
     ] = None,
     steps: Annotated[int | None, Option(metavar="COUNT", help="The most training steps.")] = None,
+    kernel: Annotated[
+        str | None, Option(metavar="id|sqr|cexp", help="The static kernel of --model spde (id).")
+    ] = None,
     jumps: Annotated[bool, Option("--jumps", help="Add jumps to the driving noise.")] = False,
     changes: Annotated[
         list[str] | None,
@@ -58,6 +63,7 @@ def fit(
         "history": history,
         "label": label,
         "steps": steps,
+        "kernel": kernel,
         "jumps": jumps or None,
     }
     options |= {name: value for name, value in named.items() if value is not None}

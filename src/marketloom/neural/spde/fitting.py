@@ -1,0 +1,157 @@
+"""Fit a Neural SPDE to the windows of a field."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from marketloom.core.errors import SettingError
+from marketloom.core.grid import Grid
+from marketloom.core.model import check_whole
+from marketloom.core.paths import Paths
+from marketloom.neural.checkpoint import Checkpoint, Part
+from marketloom.neural.spde.linear import linear_model, square_root
+from marketloom.neural.spde.model import NeuralSPDE
+from marketloom.neural.spde.network import initial_weights, normals, solve
+from marketloom.neural.spde.objective import KERNELS, Objective
+from marketloom.neural.spde.scales import fit_scale
+from marketloom.neural.spde.windows import Windows
+from marketloom.neural.threads import one_thread
+from marketloom.neural.training import Diverged, Record, Schedule, descend, train
+from marketloom.scenarios.calendar import Calendar, seconds
+
+import os
+
+_RATE = float(os.environ.get("RATE", 0.01))
+# Weight decay is a prior, so it counts for less the more independent windows there are.
+_DECAY = float(os.environ.get("DECAY", 100))
+_WINDOWS, _SAMPLES = 32, 4
+_TRAINING_SHARE, _VALIDATION_BLOCKS = 0.85, 12
+_KEPT_EVENTS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The static `kernel`, the most `steps`, the state's `hidden` fields, the network's `width`."""
+
+    kernel: str = "id"
+    steps: int = 1000
+    hidden: int = 4
+    width: int = 16
+
+    def __post_init__(self) -> None:
+        if self.kernel not in KERNELS:
+            raise SettingError(f"--kernel must be {', '.join(KERNELS)}, not {self.kernel!r}")
+        check_whole("steps", self.steps, 1, 10**6)
+        check_whole("hidden", self.hidden, 2, 16)
+        check_whole("width", self.width, 1, 128)
+
+
+def fit_spde(
+    field: Paths, windows: Windows, plan: Plan, seed: int = 0, checkpoints: Path | None = None
+) -> tuple[NeuralSPDE, Record]:
+    """Train on `windows` of `field`. The last of them decide when to stop."""
+    random, grid = np.random.default_rng(seed), Grid.of(field.channels)
+    scale = fit_scale(windows.rows, grid.book, positive=field.values.min() > 0)
+    scores, events = scale.history(windows.rows, random)
+    weights = initial_weights(len(grid), plan.hidden, plan.width, random)
+    weights |= linear_model(scores, events, windows.steps)
+    with one_thread():
+        learner = SpdeLearner(windows, scores, events, weights, plan.kernel)
+        run = (scores, windows.starts, windows.length, plan, seed)
+        schedule = Schedule(plan.steps, checks=int(np.clip(plan.steps // 50, 1, 20)))
+        record = train(learner, schedule, seed, checkpoints and Checkpoint.of(checkpoints, *run))
+    weights = {name: each.numpy(force=True) for name, each in learner.model.named_parameters()}
+    first = scores[windows.starts]
+    patterns = 1 if events.all() else _KEPT_EVENTS // (windows.length * len(grid))
+    weights |= {
+        "first_mean": first.mean(axis=0),
+        "first_root": square_root(np.cov(first.T)),
+        "move_root": square_root(np.cov(np.diff(scores, axis=0)[windows.steps].T)),
+        "events": events[windows.spread(patterns)[:, 1:]],
+    }
+    return NeuralSPDE(grid, scale, weights, *_clock(field), windows.length, grid), record
+
+
+def _clock(field: Paths) -> tuple[Calendar, float | None]:
+    """The data's calendar, and its last instant if it has dates."""
+    step = float(np.median(np.diff(field.times)).round(6))
+    if field.dates is None:
+        return Calendar(step), None
+    stamps = seconds(field.stamps())
+    return Calendar.of(stamps.ravel(), step) if len(field) == 1 else Calendar(step), stamps.max()
+
+
+class Generator(torch.nn.Module):
+    """Draws fields of scores, differentiably."""
+
+    def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
+        super().__init__()
+        for name, array in weights.items():
+            tensor = torch.tensor(array, dtype=torch.float32)
+            self.register_parameter(name, torch.nn.Parameter(tensor, not name.startswith("fixed_")))
+
+    def forward(self, first: Tensor, events: Tensor, random: np.random.Generator) -> Tensor:
+        """(time, position, window, sample) fields, from each window's first field and events."""
+        first, events = (each.repeat_interleave(_SAMPLES, dim=-1) for each in (first, events))
+        noise = (torch.from_numpy(each).to(first) for each in normals(random, *first.shape))
+        later = solve(torch, dict(self.named_parameters()), first, noise, events)
+        fields = torch.stack([first, *later])
+        if not fields[-1].isfinite().all():
+            raise Diverged("the fields are not finite")
+        return fields.unflatten(-1, (-1, _SAMPLES))
+
+
+class SpdeLearner:
+    """The generator with its loss."""
+
+    def __init__(
+        self,
+        windows: Windows,
+        scores: np.ndarray,
+        events: np.ndarray,
+        weights: Mapping[str, np.ndarray],
+        kernel: str,
+    ) -> None:
+        self.training, self.validation = windows.split(_TRAINING_SHARE)
+        self.scores, self.events = scores.astype(np.float32), events
+        self.model = Generator(weights)
+        named = dict(self.model.named_parameters())
+        self.objective = Objective(kernel, named, *self._batch(self.training.spread(1024)))
+        independent = len(self.training.steps) / (windows.length - 1)
+        # The random first layer is left alone: decay would erase the features that it offers.
+        layer = [named.pop("inner"), named.pop("place")]
+        rest = [weight for weight in named.values() if weight.requires_grad]
+        decay = min(_DECAY / independent, 0.1 / _RATE)
+        groups = [{"params": rest, "weight_decay": decay}, {"params": layer, "weight_decay": 0}]
+        self.optimiser = torch.optim.AdamW(groups, _RATE, (0.9, 0.99), fused=True)
+        self.parts: dict[str, Part] = {"optimiser": self.optimiser}
+
+    def step(self, random: np.random.Generator) -> float:
+        spans = self.training.spans(random.integers(len(self.training), size=_WINDOWS))
+        return descend(self.optimiser, self._loss(self.model, spans, random))
+
+    def validate(self, model: torch.nn.Module) -> np.ndarray:
+        numbers = np.linspace(0, len(self.validation) - 1, _VALIDATION_BLOCKS * _WINDOWS)
+        spans = self.validation.spans(numbers.round().astype(int)) + len(self.training.rows)
+        # The same noise at every check, so that only the weights differ.
+        blocks = enumerate(np.split(spans, _VALIDATION_BLOCKS))
+        return np.array([self._loss(model, b, np.random.default_rng(n)).item() for n, b in blocks])
+
+    def _loss(
+        self, model: torch.nn.Module, spans: np.ndarray, random: np.random.Generator
+    ) -> Tensor:
+        real, events = self._batch(spans)
+        return self.objective(model(real[0], events, random), real, events)
+
+    def _batch(self, spans: np.ndarray) -> tuple[Tensor, Tensor]:
+        """The (time, position, window) scores and events of these rows, on the model's device."""
+        device = next(self.model.parameters()).device
+        real, events = (
+            torch.from_numpy(each[spans].transpose(1, 2, 0).copy()).to(device)
+            for each in (self.scores, self.events)
+        )
+        return real, events[1:]

@@ -1,0 +1,44 @@
+"""The linear SPDE that training starts from: u' = A u + b + R xi, wherever there is an event.
+
+Each row of A is a ridge regression on the steps with an event at its position. It is shrunk toward
+keeping the position's own value at the field's usual persistence, with a prior variance of
+1 / positions for each coefficient. R is the symmetric root of the residuals' covariance.
+"""
+
+import numpy as np
+
+_MOST_STEPS = 50_000
+_LARGEST_RADIUS = 0.9999
+
+
+def linear_model(
+    scores: np.ndarray, events: np.ndarray, steps: np.ndarray
+) -> dict[str, np.ndarray]:
+    """A, b and R from (row, position) scores and events, and the rows that have a successor."""
+    steps = steps[:: -(-len(steps) // _MOST_STEPS)]
+    before, after, moved = scores[steps], scores[steps + 1], events[steps + 1]
+    positions = scores.shape[1]
+    persistence = (before * after)[moved].sum() / (before**2)[moved].sum()
+    surprise = after - persistence * before
+    ridge = positions * (np.mean(surprise[moved] ** 2) + 1e-9) * np.eye(positions + 1)
+    inputs = np.column_stack([before, np.ones(len(before))])
+    if moved.all():
+        fitted = np.linalg.solve(inputs.T @ inputs + ridge, inputs.T @ surprise).T
+    else:
+        cases = ((inputs[rows], surprise[rows, x]) for x, rows in enumerate(moved.T))
+        fitted = np.array([np.linalg.solve(a.T @ a + ridge, a.T @ y) for a, y in cases])
+    step = fitted[:, :-1] + persistence * np.eye(positions)
+    step *= _LARGEST_RADIUS / max(np.abs(np.linalg.eigvals(step)).max(), _LARGEST_RADIUS)
+    residuals = (after - before @ step.T - fitted[:, -1]) * moved
+    together = moved.T.astype(float) @ moved
+    return {
+        "fixed_step": step,
+        "fixed_offset": fitted[:, -1:],
+        "fixed_root": square_root(residuals.T @ residuals / together.clip(min=1)),
+    }
+
+
+def square_root(covariance: np.ndarray) -> np.ndarray:
+    """The symmetric root, with negative variances taken as zero."""
+    variances, directions = np.linalg.eigh(covariance)
+    return directions * variances.clip(min=0) ** 0.5 @ directions.T

@@ -1,0 +1,164 @@
+"""The fitted Neural SPDE. Sampling needs NumPy alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from itertools import islice
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from marketloom.core.errors import DataError, SettingError
+from marketloom.core.folder import Saved
+from marketloom.core.grid import Grid
+from marketloom.core.model import check_sample, check_whole
+from marketloom.core.paths import Paths
+from marketloom.neural.spde import between
+from marketloom.neural.spde.network import normals, solve
+from marketloom.neural.spde.scales import Ranks, Scale, Standard
+from marketloom.scenarios.calendar import Calendar, instants, seconds
+
+MAX_PATH_VALUES = 1_000_000
+# Paths are drawn in blocks with fixed bounds, so a path is the same however it is asked for.
+_BLOCK = 32
+
+
+@dataclass(frozen=True, eq=False)
+class NeuralSPDE:
+    """Order books, or another field, over `length` times that are `step` of the data's apart.
+
+    Attributes:
+        grid: the positions that the model was trained on.
+        output: the positions that it is sampled on.
+        origin: the first time, in seconds since 1970; None if the data had no dates.
+        first: the field that paths start from; None to sample one for each path.
+    """
+
+    grid: Grid
+    scale: Scale
+    weights: dict[str, np.ndarray]
+    calendar: Calendar
+    origin: float | None
+    length: int
+    output: Grid
+    step: float = 1.0
+    first: np.ndarray | None = None
+
+    def sample(self, n: int, *, seed: int, start: int = 0) -> Paths:
+        """Paths `start` to `start + n - 1`. Path i depends only on `(seed, i)`."""
+        check_sample(n, seed, start, self.length * len(self.output))
+        values = np.empty((n, self.length, len(self.output)))
+        for number in range(start // _BLOCK, (start + n - 1) // _BLOCK + 1):
+            low, high = max(number * _BLOCK, start), min((number + 1) * _BLOCK, start + n)
+            block = self._block(np.random.SeedSequence(seed, spawn_key=(number,)))
+            values[low - start : high - start] = block[low % _BLOCK :][: high - low]
+        if self.origin is None:
+            return Paths(values, self._clock * self.calendar.step, self.output.channels)
+        times = self.calendar.after(self.origin, self._clock) - self.origin
+        dates = np.full(n, instants(np.array(self.origin)))
+        return Paths(values, times.round(6), self.output.channels, dates)
+
+    def changed(self, changes: Mapping[str, Any]) -> NeuralSPDE:
+        """A copy with another `length`, `step` or number of `positions`.
+
+        A new `step` alone keeps the span of the paths.
+        """
+        for name in changes.keys() - {"length", "step", "positions"}:
+            raise SettingError(f"unknown setting {name}; this model has length, step and positions")
+        step, output = changes.get("step", self.step), self.output
+        if isinstance(step, bool) or not isinstance(step, Real) or not 1e-3 <= float(step) <= 1e3:
+            raise SettingError(f"step must be from 0.001 to 1,000 of the data's, not {step!r}")
+        length = changes.get("length", max(int(self._clock[-1] / step + 1e-9), 1) + 1)
+        length = check_whole("length", length, 2, MAX_PATH_VALUES)
+        if "positions" in changes:
+            output = self.grid.even(check_whole("positions", changes["positions"], 2, 1024))
+        size = int(length * max(float(step), 1) * max(len(output), len(self.grid)))
+        if size > MAX_PATH_VALUES:
+            raise SettingError(
+                f"each path would take {size:,} values, past the limit of {MAX_PATH_VALUES:,}; "
+                "ask for a shorter length"
+            )
+        return replace(self, length=length, step=float(step), output=output)
+
+    def given(self, history: Paths) -> NeuralSPDE:
+        """A copy whose paths start at the last field of `history`, which is one path."""
+        if len(history) != 1:
+            raise DataError(f"--given takes one path to continue, not {len(history):,}")
+        last = history.points(slice(-1, None)).select(self.grid.channels)
+        first = last.values[0, 0]
+        if not np.isfinite(first).all() or (self.grid.book and first.min() < 0):
+            raise DataError("the last field of --given has a missing value or a negative size")
+        dated = self.origin is not None and last.dates is not None
+        origin = float(seconds(last.stamps()[0, 0])) if dated else self.origin
+        return replace(self, first=first, origin=origin)
+
+    def saved(self) -> Saved:
+        """The model as `write_model` takes it."""
+        settings = {
+            "channels": self.grid.channels,
+            "calendar": asdict(self.calendar),
+            "origin": self.origin,
+            "length": self.length,
+        }
+        scale = {f"scale.{name}": array for name, array in asdict(self.scale).items()}
+        return Saved("spde", settings, self.weights | scale)
+
+    @classmethod
+    def restore(cls, saved: Saved) -> NeuralSPDE:
+        """The inverse of `saved`."""
+        weights, settings = dict(saved.arrays), saved.settings
+        kind = Ranks if "scale.quantiles" in weights else Standard
+        scale = kind(*(weights.pop(f"scale.{name}") for name in kind.__dataclass_fields__))
+        grid, calendar = Grid.of(settings["channels"]), Calendar(**settings["calendar"])
+        if len(grid) != len(weights["first_mean"]):
+            raise ValueError("its channels do not match its weights")
+        length = check_whole("length", settings["length"], 2, MAX_PATH_VALUES // len(grid))
+        return cls(grid, scale, weights, calendar, settings["origin"], length, grid)
+
+    @cached_property
+    def _clock(self) -> np.ndarray:
+        return (np.arange(self.length) * self.step).round(9)
+
+    def _block(self, seed: np.random.SeedSequence) -> np.ndarray:
+        """(path, time, position) values. Each use has its own stream, so that grids agree."""
+        for_first, for_noise, for_events, for_gaps = map(np.random.default_rng, seed.spawn(4))
+        weights, shape = self.weights, (_BLOCK, len(self.grid))
+        if self.first is None:
+            first = weights["first_mean"] + for_first.standard_normal(shape) @ weights["first_root"]
+        else:
+            first = self.scale.scores(np.broadcast_to(self.first, shape), for_first)
+        first = first.T.astype(np.float32)
+        events = islice(self._events(for_events), int(np.ceil(self._clock[-1])))
+        later = solve(np, weights, first, normals(for_noise, *first.shape), events)
+        scores = np.stack([first, *later]).swapaxes(1, 2)
+        if isinstance(self.scale, Standard):
+            scores = between.bridged(scores, self._clock, weights["move_root"], for_gaps)
+        else:
+            scores = between.jumped(scores, self._clock, for_gaps)
+        places = self.grid.places(self.output).round(9)
+        values = self.scale.values(between.across(scores, places), places)
+        if self.first is not None:
+            # A value that has not moved yet is the given one, even if training never saw it.
+            known = places.astype(int)
+            held = (scores == scores[0])[..., known] & (places == known)
+            values = np.where(held, self.first[known], values)
+        return (_without_holes(values) if self.grid.book else values).swapaxes(0, 1)
+
+    def _events(self, random: np.random.Generator) -> Iterator[np.ndarray]:
+        """For each step, the (position, path) events of real windows, drawn at random."""
+        known = self.weights["events"]
+        while True:
+            yield from known[random.integers(len(known), size=_BLOCK)].transpose(1, 2, 0)
+
+
+def _without_holes(sizes: np.ndarray) -> np.ndarray:
+    """Levels are counted from the touch, so empty ones can only be a side's deepest."""
+    if sizes.all():
+        return sizes
+    bids, asks = np.split(sizes, 2, axis=-1)
+    bids = np.take_along_axis(bids, np.argsort(bids > 0, kind="stable"), axis=-1)
+    asks = np.take_along_axis(asks, np.argsort(asks == 0, kind="stable"), axis=-1)
+    return np.concatenate([bids, asks], axis=-1)
