@@ -21,18 +21,22 @@ These are estimates from leading terms, not proofs. The tests hold them against 
 import math
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
 from marketloom.compiled import inner
 from marketloom.core.errors import SettingError
+from marketloom.signature.schemes import FINITE_DIFFERENCE, Number, Numbers, Scheme, legendre
 
 MODES = (2, 3, 4, 6)
+SCHEMES = (*map(legendre, MODES), FINITE_DIFFERENCE)
 # Past this reach the leading term no longer describes the error, and pivots can vanish.
 LONGEST_REACH = 8.0
-LEADING_DIGITS = 0.03
+USUAL_AMPLIFICATION = 1.5  # assumed before a solve
 SMALLEST_TOLERANCE = {"float32": 2e-7, "float64": 1e-13}
 
+_LEADING_DIGITS = 0.03
 _EPSILON: dict[type, float] = {
     dtype: float(np.finfo(dtype).eps) for dtype in (np.float32, np.float64)
 }
@@ -69,6 +73,26 @@ def rounding_error(dtype: type, points: int, extent: float, gradient: bool) -> f
     return 1.25 * _EPSILON[dtype] * (8 + extent + points**0.5 + gradient * (16 + points / 4))
 
 
+def _track_sums(z: Number, corner: Number, top: Numbers, side: Numbers) -> Any:
+    """A cell whose edges carry a running sum of z, with its largest and smallest value so far."""
+    sums = [(edge[0] + z, edge) for edge in (top, side)]
+    bottom, other_side = ([total, total.max(edge[1]), total.min(edge[2])] for total, edge in sums)
+    return bottom, other_side, [z]
+
+
+SUMS = Scheme(3, 1, _track_sums, _track_sums)
+
+
+def add_reach(highest: Number, lowest: Number, moments: Numbers) -> Any:
+    """The longest reach, then a moment for each of MODES, with one more segment counted."""
+    reach = highest - lowest
+    odd_powers = [reach]
+    for _ in range(max(MODES)):
+        odd_powers.append(odd_powers[-1] * (reach * reach))
+    sums = [total + odd_powers[p] for p, total in zip(MODES, moments[1:], strict=True)]
+    return reach.max(moments[0]), *sums
+
+
 @inner()
 def truncation_error(choice: int, moment: float, reach: float, gradient: bool) -> float:
     """For p = MODES[choice], the longest `reach`, and the sum of reach^(2p+1) as `moment`."""
@@ -96,3 +120,24 @@ def amplification(value: float, peak: float, low: float, high: float) -> tuple[f
     growth = min(excess**3, worst)
     # Rounding z moves the exponent of a kernel that grows, and the phase of one that oscillates.
     return growth, growth * (1 + math.log(peak) / 2 + (high - low) / 8), worst
+
+
+@inner()
+def allowance(tolerance: float, growth: float, worst: float) -> float:
+    """The truncation error that a pair can afford, given its `amplification`."""
+    return min(tolerance / growth, _LEADING_DIGITS / 2 / worst)
+
+
+@inner()
+def meets(
+    tolerance: float,
+    reach: float,
+    error: float,
+    rounding: float,
+    growth: float,
+    rounding_growth: float,
+    worst: float,
+) -> bool:
+    """Whether the estimates apply to a pair, and put it within the tolerance."""
+    sound = (reach <= LONGEST_REACH) & ((error + rounding) * worst <= _LEADING_DIGITS)
+    return sound & (max(error * growth, rounding * rounding_growth) <= tolerance)

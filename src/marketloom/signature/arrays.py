@@ -10,6 +10,8 @@ from marketloom.core.errors import DataError
 
 Array: TypeAlias = Any  # a NumPy array or a Torch tensor
 
+_IS_GPU = "is_cuda"  # under Triton's interpreter, another device can stand in
+
 
 def is_tensor(value: object) -> bool:
     if type(value) is np.ndarray:  # the usual case, and far quicker to test
@@ -36,6 +38,15 @@ def like(values: Any, model: Array) -> Array:
 
 def to_numpy(array: Array) -> np.ndarray:
     return array.numpy(force=True) if is_tensor(array) else np.asarray(array)
+
+
+def on_gpu(value: Any) -> bool:
+    return is_tensor(value) and getattr(value, _IS_GPU)
+
+
+def for_solver(array: Array) -> Array:
+    """A tensor on a GPU stays there, without its gradient. Anything else becomes NumPy."""
+    return array.detach() if on_gpu(array) else to_numpy(array)
 
 
 def as_paths(paths: Any, name: str = "paths") -> Array:

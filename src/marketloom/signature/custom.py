@@ -15,9 +15,9 @@ from torch.utils.checkpoint import checkpoint
 
 from marketloom.core.errors import DataError, SettingError
 from marketloom.signature.accuracy import Accuracy
-from marketloom.signature.arrays import to_numpy
-from marketloom.signature.cpu.blocks import GIVEN
-from marketloom.signature.cpu.pairs import UNWANTED, PairSolver
+from marketloom.signature.arrays import Array, for_solver, to_numpy
+from marketloom.signature.pairs import GIVEN, UNWANTED
+from marketloom.signature.solver import back_end
 from marketloom.signature.tiles import Part, Tile, tiles
 
 
@@ -29,7 +29,7 @@ def solve_custom(
     part: Part,
     summed: bool,
 ) -> torch.Tensor:
-    """What `Problem.solve` gives for the built-in static kernels."""
+    """What `solver.solve` gives for the built-in static kernels."""
 
     def solve_tile(tile: Tile) -> torch.Tensor:
         a = x[tile.groups, tile.rows].flatten(0, 1)[tile.x_picks]
@@ -65,14 +65,15 @@ class _FromGrids(torch.autograd.Function):
     @once_differentiable
     def backward(ctx: Any, weights: torch.Tensor) -> tuple[None, torch.Tensor]:
         (grids,) = ctx.saved_tensors
-        gradient = np.zeros(grids.shape)
+        gradient = for_solver(torch.zeros_like(grids))
         _solve(ctx.accuracy, grids, to_numpy(weights.contiguous()), gradient)
-        return None, torch.from_numpy(gradient).to(grids)
+        return None, torch.as_tensor(gradient).to(grids)
 
 
 def _solve(
-    accuracy: Accuracy, grids: torch.Tensor, weights: np.ndarray | None, gradient: np.ndarray
+    accuracy: Accuracy, grids: torch.Tensor, weights: np.ndarray | None, gradient: Array
 ) -> torch.Tensor:
-    values, picks = to_numpy(grids), np.arange(len(grids))
-    solver = PairSolver(GIVEN, accuracy, abs(values).max(), values, values, gradient, UNWANTED)
+    values, picks = for_solver(grids), np.arange(len(grids))
+    extent = float(abs(values).max())
+    solver = back_end(values)(GIVEN, accuracy, extent, values, values, gradient, UNWANTED)
     return torch.from_numpy(solver.solve(picks, picks, weights)).to(grids)

@@ -1,7 +1,7 @@
 """The door to the solver: checks paths, applies the static kernel's map, and picks the route."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -10,20 +10,44 @@ from marketloom.signature.accuracy import Accuracy
 from marketloom.signature.arrays import (
     Array,
     as_paths,
+    for_solver,
     is_tensor,
     library,
     like,
     needs_gradient,
+    on_gpu,
     to_numpy,
 )
-from marketloom.signature.cpu.blocks import GAUSSIAN, LINEAR
-from marketloom.signature.solver import Problem
+from marketloom.signature.pairs import GAUSSIAN, LINEAR
+from marketloom.signature.solver import Problem, Solution, solve
 from marketloom.signature.static import RBF, Linear
 from marketloom.signature.tiles import Part
 
 StaticKernel: TypeAlias = Linear | RBF | Callable[[Any, Any], Any] | None
 
 MOST_POINTS = 8000
+
+
+class Term(NamedTuple):
+    """`factor` times the sum of the kernels of some pairs."""
+
+    x: Array
+    y: Array
+    part: Part
+    factor: float
+
+
+def between(x: Array, y: Array, weight: float) -> Term:
+    """`weight` times the mean kernel between the paths of x and those of y in their group."""
+    return Term(x, y, "all", weight / (x.shape[0] * x.shape[1] * y.shape[1]))
+
+
+def within(x: Array, name: str) -> Term:
+    """The mean kernel between two different paths of a group."""
+    groups, count = x.shape[:2]
+    if count < 2:
+        raise DataError(f"{name} has one sample, and an unbiased estimate needs at least two")
+    return Term(x, x, "distinct", 2 / (groups * count * (count - 1)))
 
 
 class Kernel:
@@ -45,7 +69,7 @@ class Kernel:
         settings = static.parameters() if isinstance(static, RBF) else ()
         tensors = [item for item in (*sets, *settings) if is_tensor(item)]
         self._tensor = tensors[0] if tensors else None
-        if callable(static) or any(map(needs_gradient, tensors)):
+        if callable(static) or on_gpu(self._tensor) or any(map(needs_gradient, tensors)):
             import torch
 
             # A user's function may hold parameters, so it gets the precision that the user chose.
@@ -56,7 +80,7 @@ class Kernel:
             sets = [to_numpy(paths).astype(np.float64, copy=False) for paths in sets]
 
         if isinstance(static, RBF):
-            origin = like(to_numpy(sets[0])[(0,) * (sets[0].ndim - 1)], sets[0])
+            origin = like(for_solver(sets[0])[(0,) * (sets[0].ndim - 1)], sets[0])
             sets = [static.features(paths, origin) for paths in sets]
             self._kind, self._extent = GAUSSIAN, max(map(_largest, sets))
         elif static is None or isinstance(static, Linear):
@@ -70,18 +94,28 @@ class Kernel:
 
     def matrix(self, x: Array, y: Array, symmetric: bool = False) -> Array:
         """(groups, rows, columns), from (groups, rows, points, channels) and the like."""
-        return self._solve(x, y, "upper" if symmetric else "all", summed=False)
+        part: Part = "upper" if symmetric else "all"
+        if callable(self._static):
+            return self._custom(x, y, part, summed=False)
+        problem = Problem(self._kind, self._accuracy, self._extent, part, summed=False)
+        if not is_tensor(x):
+            return solve([Solution(problem, x, y)])[0].kernels
+        from marketloom.signature.autograd import Matrix
 
-    def mean_between(self, x: Array, y: Array) -> Array:
-        """The mean of `matrix`, which is never made."""
-        return self._solve(x, y, "all", summed=True) / (x.shape[0] * x.shape[1] * y.shape[1])
+        return Matrix.apply(problem, x, y)
 
-    def mean_within(self, x: Array, name: str) -> Array:
-        """The mean of `matrix(x, x)` off its diagonal."""
-        groups, count = x.shape[:2]
-        if count < 2:
-            raise DataError(f"{name} has one sample, and an unbiased estimate needs at least two")
-        return self._solve(x, x, "distinct", summed=True) / (groups * count * (count - 1) / 2)
+    def total(self, *terms: Term) -> Array:
+        """The sum of the terms. No matrix is made."""
+        if callable(self._static):
+            return sum(self._custom(t.x, t.y, t.part, summed=True) * t.factor for t in terms)
+        problems = [Problem(self._kind, self._accuracy, self._extent, t.part, True) for t in terms]
+        if not is_tensor(self.x):
+            solutions = solve([Solution(p, t.x, t.y) for p, t in zip(problems, terms, strict=True)])
+            return sum(s.kernels * t.factor for s, t in zip(solutions, terms, strict=True))
+        from marketloom.signature.autograd import Total
+
+        paths = [each for term in terms for each in (term.x, term.y)]
+        return Total.apply(problems, [term.factor for term in terms], *paths)
 
     def result(self, values: Array) -> Array:
         """`values` in the library and precision of what was given."""
@@ -92,17 +126,10 @@ class Kernel:
             return values.to(getattr(torch, self._dtype))
         return torch.from_numpy(np.asarray(values, self._dtype)).to(self._tensor.device)
 
-    def _solve(self, x: Array, y: Array, part: Part, summed: bool) -> Array:
-        if callable(self._static):
-            from marketloom.signature.custom import solve_custom
+    def _custom(self, x: Array, y: Array, part: Part, summed: bool) -> Array:
+        from marketloom.signature.custom import solve_custom
 
-            return solve_custom(self._static, self._accuracy, x, y, part, summed)
-        problem = Problem(self._kind, self._accuracy, self._extent, part, summed)
-        if not is_tensor(x):
-            return problem.solve(x, y).kernels
-        from marketloom.signature.autograd import Kernels
-
-        return Kernels.apply(problem, x, y)
+        return solve_custom(cast(Any, self._static), self._accuracy, x, y, part, summed)
 
 
 def _checked(paths: Any, name: str) -> Array:
@@ -113,10 +140,11 @@ def _checked(paths: Any, name: str) -> Array:
         )
     if paths.shape[-2] > MOST_POINTS:
         raise DataError(f"{name} has {paths.shape[-2]} points; thin it to {MOST_POINTS} or fewer")
-    if not np.isfinite(to_numpy(paths)).all():
+    values = for_solver(paths)
+    if not library(values).isfinite(values).all():
         raise DataError(f"{name} holds NaN or infinity; drop or fill those points")
     return paths
 
 
 def _largest(paths: Array) -> float:
-    return float(abs(to_numpy(paths)).max())
+    return float(abs(for_solver(paths)).max())

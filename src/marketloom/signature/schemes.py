@@ -19,7 +19,7 @@ and the edges gain z U e and z U' e. This is Gauss collocation in both direction
   of U V over it, and that is the exact derivative of the computed value.
 
 Only + - * / touch the numbers, and every loop has a length known beforehand, so running these
-functions on symbols unrolls them into straight code, which is how `numba` compiles them.
+functions on symbols unrolls them into straight code, which is how both back ends compile them.
 """
 
 from collections import defaultdict

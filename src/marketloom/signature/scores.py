@@ -16,7 +16,7 @@ lengths, and are used as given. Every function takes:
 
 from marketloom.core.errors import DataError
 from marketloom.signature.arrays import Array, needs_gradient
-from marketloom.signature.kernel import Kernel, StaticKernel
+from marketloom.signature.kernel import Kernel, StaticKernel, between, within
 
 
 def paired(
@@ -73,7 +73,7 @@ def score(
     """
     kernel = Kernel(x, y, static_kernel, tolerance, dyadic_order)
     x, y = _grouped(kernel)
-    return kernel.result(kernel.mean_within(x, "x") - 2 * kernel.mean_between(x, y))
+    return kernel.result(kernel.total(within(x, "x"), between(x, y, -2)))
 
 
 def mmd(
@@ -87,8 +87,7 @@ def mmd(
     """The unbiased estimate of the squared maximum mean discrepancy. It can be below zero."""
     kernel = Kernel(x, y, static_kernel, tolerance, dyadic_order)
     x, y = _grouped(kernel)
-    within = kernel.mean_within(y, "y") + kernel.mean_within(x, "x")
-    return kernel.result(within - 2 * kernel.mean_between(x, y))
+    return kernel.result(kernel.total(within(y, "y"), within(x, "x"), between(x, y, -2)))
 
 
 def _grouped(kernel: Kernel) -> tuple[Array, Array]:

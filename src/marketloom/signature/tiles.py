@@ -14,8 +14,9 @@ import numpy as np
 Part = Literal["all", "upper", "distinct"]
 
 _CELLS = 2**22  # a few milliseconds
+_MANY_TILES = 32
 _MOST_PAIRS = 2**14
-RUN = 32  # columns that are listed together: the most lanes that `numba` code gives a block
+RUN = 32  # columns that are listed together: the most lanes that the CPU gives a block
 
 
 class Tile(NamedTuple):
@@ -36,6 +37,8 @@ class Tile(NamedTuple):
 def tiles(groups: int, rows: int, columns: int, part: Part, cells: int) -> Iterator[Tile]:
     """The tiles for `groups` matrices of (rows, columns) pairs, each pair costing `cells`."""
     pairs = min(max(_CELLS // cells, 1), _MOST_PAIRS)
+    if groups * rows * columns >= _MANY_TILES * pairs:
+        pairs = min(2 * pairs, _MOST_PAIRS)  # threads take turns at the Python between tiles
     width = min(2 ** (pairs.bit_length() // 2), columns)
     height = min(max(pairs // width, 1), rows) if part == "all" else width
     if height == rows:

@@ -4,22 +4,29 @@ import numpy as np
 
 from marketloom.compiled import entry, inner
 from marketloom.signature.accuracy import (
-    LEADING_DIGITS,
-    LONGEST_REACH,
     MODES,
+    USUAL_AMPLIFICATION,
+    allowance,
     amplification,
+    meets,
     truncation_error,
 )
 from marketloom.signature.cpu import grids, packing, sweeps
 from marketloom.signature.cpu.lanes import ZERO
 from marketloom.signature.cpu.layout import Layout
+from marketloom.signature.pairs import (
+    ACCEPTED,
+    ADAPTIVE,
+    GAUSSIAN,
+    GIVEN,
+    HIGHEST,
+    REACH,
+    ROUNDING,
+    TRUNCATION,
+    VALUE,
+    Limits,
+)
 from marketloom.signature.tiles import RUN
-
-LINEAR, GAUSSIAN, GIVEN = range(3)  # <a, b>, exp(-|a - b|^2), or a grid that the caller computed
-VALUE, REACH, TRUNCATION, ROUNDING, ACCEPTED = range(5)  # the rows of the results
-ADAPTIVE, HIGHEST, FINITE_DIFFERENCES = -1, len(MODES) - 1, len(MODES)  # as `sweeps` orders them
-
-_USUAL_AMPLIFICATION = 1.5
 
 
 @inner()
@@ -45,7 +52,7 @@ def _choose(
 def _solve_block(
     work: np.ndarray,
     at: Layout,
-    limits: tuple[int, float, float],
+    limits: Limits,
     weights: np.ndarray | None,
     results: np.ndarray,
     start: int,
@@ -58,7 +65,7 @@ def _solve_block(
     if adaptive:
         sweeps.measure(work, at)
         for lane in range(0, (stop - start) * at.strips, at.strips):
-            choice = _choose(work, at, lane, choice, tolerance / _USUAL_AMPLIFICATION, gradient)[0]
+            choice = _choose(work, at, lane, choice, tolerance / USUAL_AMPLIFICATION, gradient)[0]
     while True:
         sweeps.solve(work, at, choice, weights)
         needed = choice
@@ -73,15 +80,13 @@ def _solve_block(
             accepted = np.isfinite(value)
             if adaptive:
                 growth, rounding_growth, worst = amplification(value, peak, lowest, highest)
-                allowed = min(tolerance / growth, LEADING_DIGITS / 2 / worst)
+                allowed = allowance(tolerance, growth, worst)
                 enough, error, reach = _choose(work, at, lane, choice, allowed, gradient)
                 needed = max(needed, enough)
                 results[REACH, pair] = reach
                 results[TRUNCATION, pair] = error * growth
                 results[ROUNDING, pair] = rounding * rounding_growth
-                sound = reach <= LONGEST_REACH and (error + rounding) * worst <= LEADING_DIGITS
-                met = max(error * growth, rounding * rounding_growth) <= tolerance
-                accepted &= sound and met
+                accepted &= meets(tolerance, reach, error, rounding, growth, rounding_growth, worst)
             results[VALUE, pair], results[ACCEPTED, pair] = value, accepted
         if needed == choice:
             return choice
@@ -93,7 +98,7 @@ def solve_pairs(
     work: np.ndarray,
     at: Layout,
     kind: int,
-    limits: tuple[int, float, float],
+    limits: Limits,
     x: np.ndarray,
     y: np.ndarray,
     x_picks: np.ndarray,
@@ -105,8 +110,7 @@ def solve_pairs(
 ) -> None:
     """Solve the pairs (x[x_picks], y[y_picks]); for GIVEN, x holds each pair's static kernel.
 
-    `limits` is the scheme and, if that is ADAPTIVE, the tolerance and the rounding error. With
-    `weights`, the accepted pairs add their weighted gradients to the arrays that are not empty.
+    With `weights`, the accepted pairs add their weighted gradients to arrays that are not empty.
     """
     lanes, strips, width = work.shape[1], at.strips, at.channels
     block = lanes // strips

@@ -27,7 +27,7 @@ _thread = threading.local()
 
 
 class Layout(NamedTuple):
-    """Counts, then the first slot of each part of the workspace, for `numba` to read."""
+    """Counts, then the first slot of each part of the workspace."""
 
     strips: int
     rows: int  # of cells, before refinement
@@ -57,10 +57,6 @@ class Layout(NamedTuple):
     weight: int
     accepted: int
     slots: int
-
-    @property
-    def grid_bytes(self) -> int:
-        return self.rows * self.columns * self.refinement**2 * SLOT_BYTES
 
 
 @lru_cache(maxsize=256)

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from marketloom.compiled import inner
-from marketloom.signature.accuracy import MODES
+from marketloom.signature.accuracy import MODES, SCHEMES, SUMS, add_reach
 from marketloom.signature.cpu.lanes import ZERO, add, load, load_like, splat, store, vectorised
 from marketloom.signature.cpu.layout import Layout
-from marketloom.signature.schemes import FINITE_DIFFERENCE, Scheme, legendre
+from marketloom.signature.schemes import Scheme
 
-_SCHEMES = (*map(legendre, MODES), FINITE_DIFFERENCE)
-_EDGE_SLOTS = tuple(scheme.modes for scheme in _SCHEMES)
-_KEPT_SLOTS = tuple(scheme.kept for scheme in _SCHEMES)
+_EDGE_SLOTS = tuple(scheme.modes for scheme in SCHEMES)
+_KEPT_SLOTS = tuple(scheme.kept for scheme in SCHEMES)
 _MOMENTS = (0,) * (1 + len(MODES))
 
 _widen = vectorised(lambda u, extremes: (u.max(extremes[0]), u.min(extremes[1])))
@@ -86,7 +85,7 @@ def _sweep(name: str, scheme: Scheme, reverse: bool, keep: bool) -> Callable[...
 def _sweeps(name: str, reverse: bool, keep: bool) -> Callable[..., None]:
     """Compile one sweep for each scheme, behind a choice made at run time."""
     first, second, third, fourth, fifth = (
-        _sweep(f"{name}_{choice}", scheme, reverse, keep) for choice, scheme in enumerate(_SCHEMES)
+        _sweep(f"{name}_{choice}", scheme, reverse, keep) for choice, scheme in enumerate(SCHEMES)
     )
 
     def chosen(work: np.ndarray, at: Layout, choice: int, start: int, stop: int) -> None:
@@ -104,27 +103,11 @@ def _sweeps(name: str, reverse: bool, keep: bool) -> Callable[..., None]:
     return inner(inline="always")(chosen)
 
 
-def _track_sums(z: Any, corner: Any, top: Any, side: Any) -> Any:
-    """A cell whose edges carry a running sum of z, with its largest and smallest value so far."""
-    sums = [(edge[0] + z, edge) for edge in (top, side)]
-    bottom, other_side = ([total, total.max(edge[1]), total.min(edge[2])] for total, edge in sums)
-    return bottom, other_side, [z]
-
-
-@vectorised
-def _add_reach(highest: Any, lowest: Any, moments: Any) -> Any:
-    reach = highest - lowest
-    odd_powers = [reach]
-    for _ in range(max(MODES)):
-        odd_powers.append(odd_powers[-1] * (reach * reach))
-    sums = [total + odd_powers[p] for p, total in zip(MODES, moments[1:], strict=True)]
-    return reach.max(moments[0]), *sums
-
-
+_add_reach = vectorised(add_reach)
 _forward = _sweeps("forward", reverse=False, keep=False)
 _keeping = _sweeps("keeping", reverse=False, keep=True)
 _reverse = _sweeps("reverse", reverse=True, keep=True)
-_sums = _sweep("sums", Scheme(3, 1, _track_sums, _track_sums), reverse=True, keep=False)
+_sums = _sweep("sums", SUMS, reverse=True, keep=False)
 
 
 @inner()

@@ -1,4 +1,4 @@
-"""A symbol for a vector of floats: arithmetic on it writes LLVM instructions for `numba`."""
+"""A symbol for a vector of floats: arithmetic on it writes LLVM instructions."""
 
 from __future__ import annotations
 

@@ -1,0 +1,28 @@
+"""These tests run on a GPU where there is one, and otherwise under Triton's interpreter."""
+
+import os
+from contextlib import contextmanager
+
+import pytest
+import torch
+
+from marketloom.signature import arrays
+
+if not torch.cuda.is_available():
+    os.environ["TRITON_INTERPRET"] = "1"  # Triton reads this as it is imported
+
+
+@pytest.fixture
+def gpu(monkeypatch):
+    """A context whose value is the device on which tensors reach the Triton kernel."""
+    pytest.importorskip("triton")
+
+    @contextmanager
+    def routed():
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+        with monkeypatch.context() as patch:
+            patch.setattr(arrays, "_IS_GPU", f"is_{device}")
+            patch.setattr("marketloom.signature.solver.CpuSolver", None)
+            yield device
+
+    return routed
