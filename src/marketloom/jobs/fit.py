@@ -18,6 +18,7 @@ MODELS = {
     "sde": ("Neural SDE", "scenarios"),
     "sde-truncated": ("Neural SDE on the truncated-signature loss", "scenarios"),
     "sde-gan": ("SDE-GAN", "scenarios"),
+    "gan": ("MAS-GAN", "gan"),
     "spde": ("Neural SPDE", "fields"),
     "gbm": ("Geometric Brownian motion", "scenarios"),
     "rbergomi": ("Rough Bergomi", "scenarios"),

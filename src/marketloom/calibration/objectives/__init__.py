@@ -11,6 +11,8 @@ from marketloom.core.paths import Paths
 OBJECTIVES = {
     "signature": "signature.SignatureScore",
     "moments": "moments.SimulatedMoments",
+    "discriminator": "discriminator.MeanDiscriminator",
+    "features": "features.FeatureEnergy",
 }
 
 __all__ = ["OBJECTIVES", "Objective", "check_objective", "make_objective", "objective_class"]

@@ -1,0 +1,126 @@
+"""Train the GAN until a judge is satisfied at two checks in a row."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from marketloom.core.days import volumes
+from marketloom.core.errors import DataError
+from marketloom.core.model import check_whole
+from marketloom.core.paths import Paths
+from marketloom.neural.checkpoint import Checkpoint, Part
+from marketloom.neural.gan.form import Form
+from marketloom.neural.gan.game import Game
+from marketloom.neural.gan.model import DayGAN
+from marketloom.neural.gan.networks import Architecture, Networks
+from marketloom.neural.threads import one_thread
+from marketloom.neural.training import Schedule, train
+
+# Named measures of a model. Its `shortfall` is at most 1 when the model is good enough.
+Judge = Callable[[DayGAN], Mapping[str, float]]
+Check = dict[str, float]
+
+STEPS = 5000
+BARS = (16, 1500)
+_CHECKS = 10
+_MARGIN = 1.1
+
+
+def fit_gan(
+    days: Paths,
+    architecture: Architecture,
+    judge: Judge,
+    *,
+    steps: int = STEPS,
+    stop: bool = True,
+    tick: float | None = None,
+    seed: int = 0,
+    checkpoints: Path | None = None,
+) -> tuple[DayGAN, list[Check], int]:
+    """The model, the judge's measures at each check, and the step whose weights were kept.
+
+    Args:
+        days: labelled by symbol, with a price and, if the architecture has it, `volume`.
+        stop: whether to stop early. A run that takes all its steps keeps its best check, or
+            without `stop` its last.
+    """
+    check_whole("steps", steps, 1, 10**6)
+    if not BARS[0] <= len(days.times) - 1 <= BARS[1]:
+        raise DataError(
+            f"a GAN takes days of {BARS[0]} to {BARS[1]:,} bars and these have "
+            f"{len(days.times) - 1:,}; change --bar-seconds or --window"
+        )
+    with one_thread():
+        learner = _Learner(*_untrained(days, architecture, tick, seed), judge, steps, stop)
+        run = (days.values, learner.game.real.numpy(), architecture, steps, stop, seed)
+        checkpoint = checkpoints and Checkpoint.of(checkpoints, *run)
+        schedule = Schedule(steps, _CHECKS, patience=_CHECKS, least=learner.least)
+        try:
+            kept = train(learner, schedule, seed, checkpoint).kept_step
+        except _Converged:
+            kept = int(learner.log.checks[-1]["step"])
+    learner.model.eval()
+    return learner.gan, learner.log.checks, kept
+
+
+def _untrained(
+    days: Paths, architecture: Architecture, tick: float | None, seed: int
+) -> tuple[DayGAN, np.ndarray]:
+    """The model before training, and the days as it sees them."""
+    price = "close" if "close" in days.channels else "mid"
+    days = days.select([price, "volume"][: architecture.channels])
+    symbols, symbol = np.unique(np.asarray(days.labels, dtype=str), return_inverse=True)
+    form = Form.of(days, symbol, tick)
+    jitter = np.random.default_rng(seed).random((len(days), *form.profile.shape))
+    real = form.encode(form.on_ticks(days, symbol), symbol, jitter)
+    reach = _MARGIN * np.array([real.min(axis=(0, 2)), real.max(axis=(0, 2))])
+    reach[:, 0] = np.abs(reach[:, 0]).max() * np.array([-1, 1])
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        networks = Networks(architecture, real.shape[2])
+    whole = architecture.volume and not (volumes(days) % 1).any()
+    names = tuple(symbols.tolist())
+    return DayGAN(networks, form, days.times, days.channels, names, reach, whole), real
+
+
+class _Converged(Exception):
+    """Ends the training loop, which otherwise stops only when a model gets worse."""
+
+
+class _Log(torch.nn.Module):
+    """The checks so far, as a module so that checkpoints hold them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.checks: list[Check] = []
+
+    def get_extra_state(self) -> torch.Tensor:
+        return torch.tensor(list(json.dumps(self.checks).encode()), dtype=torch.uint8)
+
+    def set_extra_state(self, state: torch.Tensor) -> None:
+        self.checks = json.loads(bytes(state.tolist()))
+
+
+class _Learner:
+    def __init__(self, gan: DayGAN, real: np.ndarray, judge: Judge, steps: int, stop: bool) -> None:
+        self.gan, self.model, self.judge, self.steps = gan, gan.networks, judge, steps
+        # An untrained discriminator scores everything near one half, too.
+        self.least = steps // 3 if stop else steps
+        self.game, self.log = Game(gan.networks, real), _Log()
+        self.parts: dict[str, Part] = {"log": self.log, **self.game.optimisers}
+        self.step = self.game.step
+
+    def validate(self, model: torch.nn.Module) -> np.ndarray:
+        checks = self.log.checks
+        step = min((len(checks) + 1) * -(-self.steps // _CHECKS), self.steps)
+        assert isinstance(model, Networks)
+        checks.append({"step": step, **self.judge(replace(self.gan, networks=model.eval()))})
+        met = [check["shortfall"] <= 1 for check in checks if check["step"] > self.least]
+        if met[-2:] == [True, True]:
+            self.model.load_state_dict(model.state_dict())
+            raise _Converged
+        return np.array([checks[-1]["shortfall"]])

@@ -1,0 +1,192 @@
+"""The fitted GAN: its generator draws trading days, and its discriminator scores any."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from marketloom.core.errors import DataError, ModelError, SettingError
+from marketloom.core.folder import Saved, damaged, read_model
+from marketloom.core.model import check_sample
+from marketloom.core.paths import Paths
+from marketloom.neural.gan.form import Form
+from marketloom.neural.gan.networks import Architecture, Networks
+from marketloom.neural.threads import one_thread
+
+_FIRST_DATE = "2030-01-01"
+# Days are drawn and scored in blocks of one size, since rounding depends on a batch's size.
+_BLOCK = 16
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DayGAN:
+    """Draws days of each symbol in turn, or of one `symbol`. Each opens at its usual price.
+
+    Attributes:
+        reach: (low then high, channel) bounds on the generator's output, just past the real days'.
+        whole_volume: whether volumes are whole numbers.
+    """
+
+    networks: Networks
+    form: Form
+    times: np.ndarray
+    channels: tuple[str, ...]
+    symbols: tuple[str, ...]
+    reach: np.ndarray
+    whole_volume: bool
+    symbol: str | None = None
+
+    def __repr__(self) -> str:
+        return f"DayGAN({len(self.symbols)} symbols, {self.networks.bars} bars a day)"
+
+    def sample(self, n: int, *, seed: int = 0, start: int = 0) -> Paths:
+        """Days `start` to `start + n - 1`, dated on successive weekdays and labelled by symbol."""
+        check_sample(n, seed, start, 8 * len(self.times))
+        blocks = range(start // _BLOCK, (start + n - 1) // _BLOCK + 1)
+        with torch.no_grad(), one_thread():
+            drawn = np.concatenate([self._block(seed, block) for block in blocks])
+        encoded = drawn[start % _BLOCK :][:n].clip(*self.reach[:, :, None])
+        days = start + np.arange(n)
+        symbol = days % len(self.symbols)
+        if self.symbol is not None:
+            symbol[:] = self.symbols.index(self.symbol)
+        values = self.form.decode(encoded, symbol)
+        if self.whole_volume:
+            values[:, :, 1:] = values[:, :, 1:].round()
+        dates = np.busday_offset(_FIRST_DATE, days)
+        return Paths(values, self.times, self.channels, dates, np.array(self.symbols)[symbol])
+
+    def columns_of(self, days: Paths, start: int = 0) -> dict[str, np.ndarray]:
+        """Sampled days as a table of bars, with a `symbol` if the GAN knows several."""
+        table = days.columns(start)
+        if self.whole_volume:
+            table["volume"] = table["volume"].astype(np.int64)
+        table = {name: table[name] for name in ("time", *self.channels)}
+        if len(self.symbols) > 1:
+            # A spreadsheet would run a name that starts like a formula.
+            names = np.strings.lstrip(np.asarray(days.labels), "=+-@\t\r")
+            table["symbol"] = names.repeat(len(self.times))
+        return table
+
+    def changed(self, changes: Mapping[str, Any]) -> DayGAN:
+        """A copy that draws only `{"symbol": NAME}`."""
+        if set(changes) != {"symbol"} or str(changes["symbol"]) not in self.symbols:
+            raise SettingError(f"a GAN's only setting is symbol, one of {', '.join(self.symbols)}")
+        return replace(self, symbol=str(changes["symbol"]))
+
+    def scores(self, days: Paths, seed: int = 0) -> np.ndarray:
+        """The discriminator's probability that each day, of a symbol that it knows, is real."""
+        jitter = np.random.default_rng(seed).random((len(days), *self.form.profile.shape))
+        encoded = self.form.encode(self.on_ticks(days), self._numbers(days), jitter)
+        return judged(self.networks, encoded)[1]
+
+    def on_ticks(self, days: Paths) -> Paths:
+        """Real days of the symbols that it knows, as it is trained on them."""
+        return self.form.on_ticks(days, self._numbers(days))
+
+    def noise_scores(self, n: int, seed: int = 0) -> np.ndarray:
+        """The control: `scores` of white noise, as large as real days in the networks' units."""
+        noise = np.random.default_rng(seed).standard_normal((n, *self.form.profile.shape), "f4")
+        return judged(self.networks, noise)[1]
+
+    def saved(self) -> Saved:
+        settings = {
+            "architecture": self.networks.architecture.model_dump(),
+            "channels": self.channels,
+            "symbols": self.symbols,
+            "whole_volume": self.whole_volume,
+        }
+        arrays = {
+            f"networks/{k}": weight.numpy() for k, weight in self.networks.state_dict().items()
+        }
+        arrays |= {f"form/{name}": array for name, array in asdict(self.form).items()}
+        return Saved("gan", settings, arrays | {"times": self.times, "reach": self.reach})
+
+    def _numbers(self, days: Paths) -> np.ndarray:
+        return np.searchsorted(self.symbols, np.asarray(days.labels, dtype=str))
+
+    def _block(self, seed: int, block: int) -> np.ndarray:
+        random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[block]))
+        return self.networks.generate(_BLOCK, random).numpy()
+
+
+def restore(saved: Saved, folder: Path) -> DayGAN:
+    """Open a saved GAN."""
+    settings, times = saved.settings, saved.arrays["times"]
+
+    def part(prefix: str) -> dict[str, np.ndarray]:
+        return {k.removeprefix(prefix): a for k, a in saved.arrays.items() if k.startswith(prefix)}
+
+    with torch.device("meta"):
+        networks = Networks(Architecture.parse(settings["architecture"]), len(times) - 1)
+    networks.load_state_dict(
+        {k: torch.tensor(a) for k, a in part("networks/").items()}, assign=True
+    )
+    return DayGAN(
+        networks.eval(),
+        Form(**part("form/")),
+        times,
+        tuple(settings["channels"]),
+        tuple(settings["symbols"]),
+        saved.arrays["reach"],
+        settings["whole_volume"],
+    )
+
+
+def judged(networks: Networks, encoded: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The discriminator's (day, feature) features of encoded days, and its (day,) probabilities."""
+    discriminator = networks.discriminator
+    with torch.no_grad(), one_thread():
+        blocks = torch.from_numpy(encoded).split(_BLOCK)
+        features = torch.cat([discriminator.features(block) for block in blocks])
+        return features.double().numpy(), discriminator.head(features).double().sigmoid().numpy()
+
+
+class Critic:
+    """A GAN's discriminator, for days that should resemble `real`: of any symbol and window.
+
+    Every day is put in the units of `real`, so a wrong level of volatility or volume shows.
+    """
+
+    def __init__(self, gan: DayGAN | Path, real: Paths) -> None:
+        gan = gan if isinstance(gan, DayGAN) else _open(gan)
+        _check_suited(gan, real)
+        self._networks = gan.networks
+        kept = [name for name in real.channels if name != "volume" or name in gan.channels]
+        self._form = Form.of(real.select(kept), np.zeros(len(real), int))
+        self._jitter = np.random.default_rng(0).random(self._form.profile.shape)
+
+    def __call__(self, days: Paths) -> tuple[np.ndarray, np.ndarray]:
+        """Each day's features, and the probability that it is real."""
+        encoded = self._form.encode(days, np.zeros(len(days), int), self._jitter)
+        return judged(self._networks, encoded)
+
+
+def _open(folder: Path) -> DayGAN:
+    saved = read_model(folder)
+    if saved.kind != "gan":
+        raise ModelError(f"{folder} is not a GAN; make one with `fit --model gan`")
+    try:
+        return restore(saved, folder)
+    except (ValueError, KeyError, TypeError, RuntimeError) as error:
+        raise damaged(folder, error) from None
+
+
+def _check_suited(gan: DayGAN, real: Paths) -> None:
+    if not {"close", "mid"} & set(real.channels) or real.times.ndim > 1:
+        raise DataError("a GAN scores trading days, not other paths; use --objective signature")
+    if "volume" in gan.channels and "volume" not in real.channels:
+        raise DataError("the GAN needs volumes and the data has none; fit one on prices alone")
+    own, given = (np.diff(times).min() for times in (gan.times, real.times))
+    if own != given:
+        raise DataError(
+            f"the GAN knows bars of {own:g} s and the data has bars of {given:g} s; "
+            "give both the same --bar-seconds"
+        )
+    if gan.networks.architecture.layers == "dense" and len(gan.times) != len(real.times):
+        raise DataError("a GAN of dense layers scores only days of its own length; check --window")
