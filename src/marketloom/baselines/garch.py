@@ -37,7 +37,7 @@ class Garch(Baseline):
             ]
         mean, omega, alpha, beta, freedom = np.array([fit.params for fit in fits]).T
         volatility = np.array([fit.conditional_volatility for fit in fits]).T
-        if not np.isfinite(volatility).all():
+        if not (np.isfinite(volatility) & (volatility > 0)).all():
             raise ModelError("GARCH could not be fitted to this data; choose another --model")
         unit = np.sqrt(1 - 2 / freedom)
         ranks = stdtr(freedom, (moves - mean) / volatility / unit).clip(1e-12, 1 - 1e-12)

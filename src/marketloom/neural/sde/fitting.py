@@ -1,7 +1,6 @@
 """Fit a Neural SDE to training windows."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from marketloom.neural.sde.initial import initial_weights
 from marketloom.neural.sde.model import NeuralSDE
 from marketloom.neural.sde.network import Architecture, Network
 from marketloom.neural.sde.objective import GROUP, Objective, as_moves
+from marketloom.neural.threads import one_thread
 from marketloom.neural.training import Record, Schedule, descend, train
 from marketloom.scenarios import Batch, Examples, Outlook
 
@@ -51,7 +51,7 @@ def fit_sde(
     schedule = Schedule(steps, checks=int(np.clip(steps // 30, 2, 20)), least=least)
     if loss != "kernel" and (training.frame.history or training.frame.labels):
         raise SettingError("only --model sde is conditional; leave out --history and --label")
-    with _one_thread():
+    with one_thread():
         learner = SdeLearner(training, validation, architecture, loss, penalty, seed)
         data = [a for e in (training, validation) for a in (e.data.values, e.data.times, e.codes)]
         run = (training.frame, architecture, loss, steps, seed, learner.penalty_on_real_paths())
@@ -141,14 +141,3 @@ class SdeLearner:
         levels = torch.cat([torch.from_numpy(first), moves.permute(2, 0, 1)], 1).cumsum(1)
         channels = zip((levels * torch.tensor(frame.scale)).unbind(2), frame.logged, strict=True)
         return self.penalty(torch.stack([x.exp() if logged else x for x, logged in channels], 2))
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    # The tensors are too small to share out, and the kernel's own threads need the cores.
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
