@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import queue
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
     from marketloom.market.tape import Tape
 
 FIRST_DATE = "2030-01-01"
+
+_spare = threading.local()
+_MOST_SPARE_ORDERS = 2**20
 
 
 class Market:
@@ -70,19 +74,15 @@ class Market:
         times = exchange.hours.bar_ends(exchange.bar_seconds)
         check_sample(n, seed, start, len(times) * len(CHANNELS))
         values = np.empty((n, len(times), len(CHANNELS)))
-        engines: queue.SimpleQueue[Day] = queue.SimpleQueue()
-        for _ in range(min(n, thread_count())):
-            engines.put(Day(self))
+        engines = threading.local()
 
         def run(rows: np.ndarray) -> None:
-            day = engines.get()
-            try:
+            day = engines.day = getattr(engines, "day", None) or Day(self)
+            with _spare_logs(day):
                 for row in rows:
                     day.open(start + row, seed=seed).advance()
                     day.check_alive()
                     values[row] = day.bars()
-            finally:
-                engines.put(day)
 
         parallel_map(run, np.array_split(np.arange(n), min(n, 16 * thread_count())))
         return Paths(values, times, CHANNELS, dates_of(start + np.arange(n)))
@@ -130,3 +130,17 @@ def restore(saved: Saved, folder: Path) -> Market:
 def dates_of(days: np.ndarray | int) -> np.ndarray:
     """The date of each simulated day."""
     return np.busday_offset(FIRST_DATE, days)
+
+
+@contextmanager
+def _spare_logs(day: Day) -> Iterator[None]:
+    """Lend a day this thread's logs of orders and trades.
+
+    A calibration samples a few days from each of many markets, and fresh memory for each would
+    cost a fifth of its time.
+    """
+    day.world = day.world._replace(book=day.world.book._replace(**getattr(_spare, "logs", {})))
+    yield
+    book = day.world.book
+    if len(book.orders) <= _MOST_SPARE_ORDERS:
+        _spare.logs = {"orders": book.orders, "trades": book.trades}

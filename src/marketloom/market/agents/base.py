@@ -11,7 +11,7 @@ from marketloom.core.settings import Settings
 
 MAX_AGENTS = 2_000_000
 
-Count = Annotated[int, Field(ge=0, le=MAX_AGENTS, description="How many there are.")]
+Count = Annotated[int, Field(ge=0, le=MAX_AGENTS, description="The number of these agents.")]
 WakeSeconds = Annotated[
     float, Field(ge=0.001, le=1e6, description="The mean time between one agent's visits.")
 ]
