@@ -24,7 +24,7 @@ from marketloom.neural.training import Schedule, train
 Judge = Callable[[DayGAN], Mapping[str, float]]
 Check = dict[str, float]
 
-STEPS = 5000
+STEPS = 2000
 BARS = (16, 1500)
 _CHECKS = 10
 _MARGIN = 1.1

@@ -11,8 +11,9 @@ of its own. The network then sets, bar by bar, the size s and the bounce c of th
     return_t = s_t (e_t + c_t e_(t-1) + sum over 0 < k < 8 of w_k e_(t-k))
     volume_t = a_t + b_t u_t.
 
-It sees e only through |e|, so volume can follow the size of a move, yet returns have no drift. A
-discriminator cannot police that: a bias of 0.05 a bar would double the variance of a day's return.
+It sees e only through the absolute values of its recent sums, so volume can follow the size of a
+move, yet returns have no drift. A discriminator cannot police that: a bias of 0.05 a bar would
+double the mean square of a day's return.
 """
 
 from typing import Literal
@@ -28,6 +29,7 @@ from marketloom.neural.gan.attention import SelfAttention
 
 _SLOPE, _DROPOUT = 0.2, 0.1
 _COARSE, _LAGS = 8, 8
+_RUNS = (1, 2, 4, 8)
 _WHOLE = slice(None)
 _UP, _DOWN, _DENSE = (32, 24, 16), (24, 32, 48), 256
 
@@ -84,7 +86,8 @@ class Generator(nn.Module):
             *_convolution(middle, narrow, 3),
             nn.Upsample(scale_factor=2),
         )
-        self.fine = nn.Sequential(*_convolution(narrow + self.noisy * channels, narrow, 5))
+        noises = self.noisy * (len(_RUNS) + architecture.volume)
+        self.fine = nn.Sequential(*_convolution(narrow + noises, narrow, 5))
         self.out = nn.Conv1d(narrow, 2 * channels if self.noisy else channels, 1)
         self.trend = nn.Linear(architecture.latent, 2 * narrow, bias=False)
         if self.noisy:
@@ -101,12 +104,12 @@ class Generator(nn.Module):
         if not self.noisy:
             return self.out(self.fine(features))
         shock, busy = noise[:, :1, -self.bars :], noise[:, 1:, -self.bars :]
-        out = self.out(self.fine(torch.cat([features, shock.abs() - 0.8, busy], dim=1)))
         earlier = noise[:, 0, :-1].unfold(1, self.bars, 1)
-        echo = 0.1 * (
-            (self.echo * earlier).sum(dim=1, keepdim=True) + out[:, 1:2] * earlier[:, -1:]
-        )
-        moves = _size(out[:, :1]) * (shock + echo)
+        runs = [(shock + earlier[:, _LAGS - n :].sum(1, keepdim=True)) / n**0.5 for n in _RUNS]
+        sizes = torch.cat(runs, dim=1).abs() - 0.8
+        out = self.out(self.fine(torch.cat([features, sizes, busy], dim=1)))
+        echo = (self.echo * earlier).sum(dim=1, keepdim=True) + 0.3 * out[:, 1:2] * earlier[:, -1:]
+        moves = _size(out[:, :1]) * (shock + 0.1 * echo)
         if not busy.shape[1]:
             return moves
         return torch.cat([moves, 2 * out[:, -2:-1] + 0.6 * _size(out[:, -1:]) * busy], dim=1)
