@@ -25,7 +25,7 @@ def without_blanks(series: Series) -> Series:
     """The rows that have a time and a price."""
     if series.kind == "bars" and "close" not in series.columns:
         series = replace(series, kind="quotes")
-    if series.simulated:
+    if series.simulated and {"close", "mid"} <= series.columns.keys():
         close, mid = series.columns["close"], series.columns["mid"]
         np.copyto(close, mid, where=np.isnan(close))
     series = series.without(series.stamps == NO_STAMP, "no readable time")

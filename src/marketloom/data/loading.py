@@ -106,7 +106,8 @@ def _split(table: Table, layout: Layout, rows: Rows, kind: Kind) -> Iterator[Ser
             price_column=_price_name(table, roles),
             sources=(table.source.label,),
             labels=labels,
-            simulated=set(table.names) >= _SIMULATED and {"close", "mid"} <= roles.keys(),
+            simulated="generated_by" in table.names
+            or (set(table.names) >= _SIMULATED and {"close", "mid"} <= roles.keys()),
         )
         if layout.symbol is None:
             yield _with_quotes(series)

@@ -9,6 +9,7 @@ import marketloom
 from marketloom.calibration import make_objective
 from marketloom.core.errors import DataError, ModelError, SettingError
 from marketloom.core.folder import Saved, write_model
+from marketloom.data import trading_days
 from marketloom.jobs.fitting.gan_conditions import return_distance
 from marketloom.neural.gan import Critic
 from marketloom.realism import day_facts
@@ -39,12 +40,20 @@ def test_simulate_writes_bars_of_a_chosen_symbol(fitted, cli, tmp_path):
     out = tmp_path / "bars.csv"
     assert cli("simulate", fitted.folder, "-n", 6, "--out", out, "--set", "symbol=WILD").status == 0
     bars = pd.read_csv(out)
-    assert list(bars) == ["time", "close", "volume", "symbol"]
+    assert list(bars) == ["time", "close", "volume", "symbol", "generated_by"]
     assert bars.time[0] == "2030-01-01 10:00:00"
     assert bars.time.is_monotonic_increasing
     assert bars.volume.dtype == np.int64
     assert bars.close.between(130, 170).all()
     np.testing.assert_allclose(bars.close, bars.close.round(2))
+
+
+@pytest.mark.parametrize("ending", ["csv", "parquet"])
+def test_written_bars_are_read_back_as_they_were_drawn(fitted, tmp_path, ending):
+    marketloom.simulate(fitted.folder, 9, tmp_path / f"bars.{ending}", seed=1)
+    read, drawn = trading_days(tmp_path / f"bars.{ending}").session, fitted.model.sample(9, seed=1)
+    assert np.array_equal(read.times, drawn.times)
+    np.testing.assert_allclose(read.values, drawn.values)
 
 
 def test_evaluate_takes_it_as_days(fitted):

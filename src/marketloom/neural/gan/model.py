@@ -71,7 +71,8 @@ class DayGAN:
             # A spreadsheet would run a name that starts like a formula.
             names = np.strings.lstrip(np.asarray(days.labels), "=+-@\t\r")
             table["symbol"] = names.repeat(len(self.times))
-        return table
+        # Without this mark, a reader would take the window's first bar for a market's open.
+        return table | {"generated_by": np.full(len(table["time"]), "gan")}
 
     def changed(self, changes: Mapping[str, Any]) -> DayGAN:
         """A copy that draws only `{"symbol": NAME}`."""
