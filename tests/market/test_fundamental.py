@@ -33,9 +33,10 @@ def test_the_law_is_exact_at_any_step(step, shocks):
     law = {"half_life_hours": 0.5, "step_seconds": step, "shocks_per_day": shocks, "shock_bp": 30}
     paths = fundamentals(engine(fundamental=law), 6000) * 1e4
     variance_per_hour = (100**2 + shocks * (30**2 + 20**2)) / SESSION
-    assert paths[:, -1].var() == pytest.approx(variance_per_hour / (4 * np.log(2)), rel=0.06)
+    # Four standard errors. An Euler step of 1,800 seconds would be off by half.
+    assert paths[:, -1].var() == pytest.approx(variance_per_hour / (4 * np.log(2)), rel=0.1)
     half_an_hour_before = paths[:, -1 - 1800 // step]
-    assert np.corrcoef(paths[:, -1], half_an_hour_before)[0, 1] == pytest.approx(0.5, abs=0.03)
+    assert np.corrcoef(paths[:, -1], half_an_hour_before)[0, 1] == pytest.approx(0.5, abs=0.05)
 
 
 def test_activity_keeps_its_means_and_day_spreads():
