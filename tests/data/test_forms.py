@@ -363,3 +363,30 @@ def test_too_many_rows_are_refused_before_reading(monkeypatch):
     monkeypatch.setattr("marketloom.data.fetch.MAX_ROWS", 50)
     with pytest.raises(DataError, match="past the limit"):
         read(BARS)
+
+
+@pytest.mark.parametrize("separator", ";\t|")
+def test_decimal_commas_with_no_header_do_not_split_columns(tmp_path, separator):
+    form = {"sep": separator, "decimal": ",", "float_format": "%.2f", "header": False}
+    assert_same(read(saved(tmp_path, BARS.to_csv(index=False, **form)))[0], BARS)
+    two = read(saved(tmp_path, BARS[["open", "close"]].to_csv(index=False, **form)))
+    np.testing.assert_allclose([series.prices for series in two], BARS[["open", "close"]].T)
+
+
+@pytest.mark.parametrize(
+    ("form", "marks", "decimal"),
+    [("g", ".,", "comma"), (",.2f", ".,", "comma"), (",.2f", ",.", "point")],
+)
+def test_one_column_of_numbers_with_commas_is_never_two(tmp_path, form, marks, decimal):
+    text = "\n".join(format(price, form) for price in BARS.close)
+    text = text.translate(str.maketrans(",.", marks))
+    with pytest.raises(DataError, match=f"--decimal {decimal}"):
+        read(saved(tmp_path, text))
+    for header, reading in (("", Reading(decimal=decimal)), ("Kurs\n", Reading())):
+        [series] = read(saved(tmp_path, header + text), reading)
+        np.testing.assert_allclose(series.prices, BARS.close)
+
+
+def test_two_named_columns_of_whole_numbers_stay_two(tmp_path):
+    text = "A,B\n" + "".join(f"{100 + i % 7},{50 + i % 5}\n" for i in range(30))
+    assert [series.name for series in read(saved(tmp_path, text))] == ["A", "B"]

@@ -69,14 +69,17 @@ def decimal_mark(table: Table, column: int, given: str | None) -> str:
     return mark or "point"
 
 
+def marks_of(cell: str) -> list[str]:
+    """The decimal marks with which a cell is a number."""
+    bare = re.sub(_PADDING, "", cell).replace("\u2212", "-")
+    return [mark for mark, form in _FORMS.items() if form.fullmatch(bare) and is_number(cell)]
+
+
 def shown_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark of the first cell that can be read in only one way."""
     for cell in cells:
-        if "," in cell or "." in cell:
-            bare = re.sub(_PADDING, "", cell)
-            marks = [decimal for decimal, form in _FORMS.items() if form.fullmatch(bare)]
-            if len(marks) == 1 and is_number(cell):
-                return marks[0]
+        if ("," in cell or "." in cell) and len(marks := marks_of(cell)) == 1:
+            return marks[0]
     return None
 
 

@@ -19,6 +19,7 @@ import duckdb
 
 from marketloom.core.errors import DataError
 from marketloom.core.threads import thread_count
+from marketloom.data.commas import true_separator
 from marketloom.data.frames import arrow_table, sheet_table
 from marketloom.data.header import split_header
 from marketloom.data.numbers import shown_mark
@@ -128,7 +129,7 @@ def _open(source: Source, cursor: duckdb.DuckDBPyConnection, reading: Reading) -
         return _typed(source, cursor, f"read_json({path})")
     if ending in (".xls", ".ods", ".pkl", ".pickle", ".h5", ".hdf5", ".dbn", ".7z"):
         raise DataError(f"{source.label}: {ending} files are not read; save it as CSV or Parquet")
-    return _delimited(source, cursor, path, reading.encoding or "utf-8")
+    return _delimited(source, cursor, path, reading)
 
 
 def _parquet(source: Source, cursor: duckdb.DuckDBPyConnection, path: str) -> Table:
@@ -157,9 +158,9 @@ def _typed(
 
 
 def _delimited(
-    source: Source, cursor: duckdb.DuckDBPyConnection, path: str, encoding: str
+    source: Source, cursor: duckdb.DuckDBPyConnection, path: str, reading: Reading
 ) -> Table:
-    size = source.content.stat().st_size
+    size, encoding = source.content.stat().st_size, reading.encoding or "utf-8"
     packed = {".gz": "gzip", ".zst": "zstd"}.get(source.content.suffix.lower(), "none")
     options = (
         f"{path}, header=false, null_padding=true, quote='\"', escape='\"', comment='', "
@@ -168,16 +169,23 @@ def _delimited(
     separator, skip, width = _sniff(cursor, options)
     if width == 1:
         separator, skip, width = _sniff(cursor, options + ", delim=' '")
-    columns = ", ".join(f"c{i}: 'VARCHAR'" for i in range(width + 1))
-    relation = (
-        f"read_csv({options}, strict_mode=false, auto_detect=false, hive_partitioning=false, "
-        f"delim={quoted(separator)}, skip={skip}, columns={{{columns}}})"
-    )
-    table = _text(source, cursor, relation, width)
+    if separator == ",":
+        rows = _first_rows(cursor, _scan(options, separator, skip, width))
+        if (other := true_separator(rows, reading.decimal, source.label)) != ",":
+            separator, skip, width = _sniff(cursor, f"{options}, delim={quoted(other)}")
+    table = _text(source, cursor, _scan(options, separator, skip, width), width)
     table.ragged = True
     row_bytes = sum(sum(map(len, cells)) / len(cells) + 1 for cells in table.sample)
     table.rows = int(size / row_bytes)
     return table
+
+
+def _scan(options: str, separator: str, skip: int, width: int) -> str:
+    columns = ", ".join(f"c{i}: 'VARCHAR'" for i in range(width + 1))
+    return (
+        f"read_csv({options}, strict_mode=false, auto_detect=false, hive_partitioning=false, "
+        f"delim={quoted(separator)}, skip={skip}, columns={{{columns}}})"
+    )
 
 
 def _sniff(cursor: duckdb.DuckDBPyConnection, options: str) -> tuple[str, int, int]:
