@@ -119,3 +119,13 @@ def test_prints_between_ticks_do_not_hide_the_tick():
     prices = 11 + 0.01 * rng.integers(-1, 2, 5000).cumsum()
     prices += rng.choice([0, 0.005, 0.0001, 0.0037], 5000, p=[0.5, 0.35, 0.1, 0.05])
     assert infer_tick(prices) == infer_tick(100 * np.exp(rng.normal(0.1, 0.01, 999))) == 0.01
+
+
+def test_a_running_total_of_volume_becomes_each_bars_own():
+    bars = minute_bars()
+    bars.loc[[5, 400], "volume"] = 0
+    running = bars.assign(volume=bars.groupby(bars.time.dt.date).volume.cumsum())
+    [series] = read(running)
+    assert_same(series, bars)
+    assert any("running total" in note for note in series.notes)
+    assert_same(read(running, Reading(raw=True))[0], running)

@@ -13,7 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from marketloom.core.errors import DataError
-from marketloom.data.series import NO_STAMP, WHOLE_DAY, Series, listed
+from marketloom.data.series import NO_STAMP, WHOLE_DAY, Series, carried_forward, listed
 
 _RATIOS = np.array([1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100, 1000, 10000])
 _LONGEST_SPIKE = 10
@@ -122,6 +122,25 @@ def split_adjusted(series: Series) -> Series:
     powers = {"close": -1, "mid": -1, "spread": -1, "volume": 1, "depth": 1}
     restated = {n: v * scale ** powers[n] for n, v in series.columns.items() if n in powers}
     return replace(series, columns=series.columns | restated)
+
+
+def with_own_volumes(series: Series) -> Series:
+    """Each row's own volume, where the file gives the day's running total."""
+    volume = series.columns.get("volume")
+    if volume is None or not series.intraday:
+        return series
+    steps = np.diff(volume[:_BLOCK])
+    days = np.ptp(series.stamps[:_BLOCK]) // WHOLE_DAY + 1
+    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    # A total falls once a session. Any other volume falls about as often as it rises.
+    if falls > 2 * days or rises < 5 * falls + 30:
+        return series
+    total = carried_forward(np.where(volume > 0, volume, np.nan))
+    own = np.diff(total, prepend=np.nan)
+    own = np.nan_to_num(np.where(own >= 0, own, total))
+    return replace(series, columns=series.columns | {"volume": own}).noted(
+        "volume is a running total, so each row takes its increase (--raw)"
+    )
 
 
 def _split_ratio(series: Series, row: int, move: float) -> float | None:

@@ -16,7 +16,12 @@ from marketloom.core.paths import Paths
 from marketloom.core.threads import parallel_map
 from marketloom.data import loading
 from marketloom.data.books import level_columns, snapshot_books
-from marketloom.data.cleaning import in_time_order, split_adjusted, without_bad_ticks
+from marketloom.data.cleaning import (
+    in_time_order,
+    split_adjusted,
+    with_own_volumes,
+    without_bad_ticks,
+)
 from marketloom.data.layout import find_layout
 from marketloom.data.lobster import Pair, lobster_book, paired
 from marketloom.data.reading import Reading
@@ -163,7 +168,9 @@ def _selected(found: list[Series], reading: Reading) -> list[Series]:
 
 def _finished(series: Series, reading: Reading) -> Series:
     if not (reading.raw or series.simulated):
-        series = split_adjusted(series if series.merged else without_bad_ticks(series))
+        series = split_adjusted(
+            series if series.merged else without_bad_ticks(with_own_volumes(series))
+        )
     columns = {name: values for name, values in series.columns.items() if name != "adjusted"}
     for name in {"volume", "trades"} & columns.keys():
         values = columns[name]
