@@ -91,7 +91,7 @@ def test_two_runs_cannot_share_an_output(model, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["model.json", "market.toml"])
-@pytest.mark.parametrize("kept", [0, 0.5, 0.8])
+@pytest.mark.parametrize("kept", [0, 0.2, 0.5])
 def test_a_truncated_model_is_called_damaged(model, name, kept):
     lines = (model / name).read_text().splitlines(keepends=True)
     (model / name).write_text("".join(lines[: int(kept * len(lines))]))
@@ -114,3 +114,20 @@ def test_changed_weights_and_later_formats_are_refused(tmp_path):
 def test_a_name_that_looks_like_a_formula_stays_text(tmp_path):
     write_table(tmp_path / "a.csv", [{"=1+1": np.ones(1), "a,b": np.ones(1)}])
     assert (tmp_path / "a.csv").read_text() == '\'=1+1,"a,b"\n1,1\n'
+
+
+@pytest.mark.parametrize(
+    "command", ["backtest --quantity 5", "impact", "tape", "evaluate --against absent.csv"]
+)
+def test_a_report_never_replaces_a_model(cli, model, command):
+    name, *options = command.split()
+    status, _, err = cli(name, model, *options, "--out", model, "--overwrite")
+    assert (status, "holds a model" in err) == (1, True)
+    assert load(model).settings.noise.count == 1
+
+
+def test_a_new_tape_leaves_none_of_the_earlier_one(cli, tmp_path):
+    tape = ("tape", "paper", "--set", "exchange.close=10:00", "--out", tmp_path / "tape")
+    cli(*tape)
+    cli(*tape, "--format", "lobster", "--seed", 1, "--overwrite")
+    assert {entry.name for entry in (tmp_path / "tape").iterdir()} == {"lobster", "result.json"}

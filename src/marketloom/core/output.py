@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -38,15 +38,23 @@ def whole_file(out: str | Path, *, overwrite: bool = False) -> Iterator[Path]:
 
 
 @contextmanager
-def whole_folder(out: str | Path, *, overwrite: bool = False) -> Iterator[Draft]:
+def whole_folder(
+    out: str | Path, *, overwrite: bool = False, model: bool = True, parts: Collection[str] = ()
+) -> Iterator[Draft]:
     """A temporary folder that becomes `out` when the block succeeds.
 
     Enter it before long work, so that a refusal comes at once. Files that the user added to an
     earlier output are kept.
+
+    Args:
+        model: whether the output is a model. Nothing else may replace one.
+        parts: other names that an earlier output of this kind may hold, and that go with it.
     """
     target = Path(out).resolve()
     with _only_writer(target):
         recover(target)
+        if not model and (target / "model.json").exists():
+            raise OutputError(f"{out} holds a model, which would be lost; choose another --out")
         _check_replaceable(Path(out), overwrite)
         draft = Draft(_beside(target, "draft"), _beside(target, "checkpoints"))
         shutil.rmtree(draft.folder, ignore_errors=True)
@@ -54,7 +62,7 @@ def whole_folder(out: str | Path, *, overwrite: bool = False) -> Iterator[Draft]
         draft.checkpoints.mkdir(exist_ok=True)
         try:
             yield draft
-            _publish(draft.folder, target)
+            _publish(draft.folder, target, parts)
             shutil.rmtree(draft.checkpoints)
         finally:
             shutil.rmtree(draft.folder, ignore_errors=True)
@@ -81,14 +89,14 @@ def _check_replaceable(out: Path, overwrite: bool) -> None:
         raise OutputError(f"{out} is the working folder; give --out a folder inside it")
 
 
-def _publish(draft: Path, target: Path) -> None:
+def _publish(draft: Path, target: Path, parts: Collection[str]) -> None:
     for file in draft.rglob("*"):
         if file.is_file():
             _flush(file)
     earlier = _beside(target, "earlier")
     shutil.rmtree(earlier, ignore_errors=True)
     if target.exists():
-        replaced = _OWN_FILES | {entry.name for entry in draft.iterdir()}
+        replaced = {*_OWN_FILES, *parts, *(entry.name for entry in draft.iterdir())}
         shutil.copytree(
             target,
             draft,

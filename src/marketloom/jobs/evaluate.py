@@ -50,7 +50,11 @@ def evaluate(
         if value is not None:
             check_whole(name, value, low, MAX_COUNT)
     reading = reading or Reading()
-    with nullcontext() if out is None else whole_folder(out, overwrite=overwrite) as draft:
+    with (
+        nullcontext()
+        if out is None
+        else whole_folder(out, overwrite=overwrite, model=False) as draft
+    ):
         source = _opened(model, n, changes)
         if gives_fields(source, against, reading):
             found = evaluate_fields(source, against, reading, n, length, seed)

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 MAX_DAYS = 10_000
 
+_FOLDERS = ("trades", "quotes", "depth", "lobster")
+
 
 def tape(
     model: str | Path | Model,
@@ -50,7 +52,10 @@ def tape(
     if format not in _WRITERS:
         raise SettingError(f"--format must be {' or '.join(_WRITERS)}, not {format!r}")
     check_whole("-n", n, 1, MAX_DAYS)
-    with whole_folder(out, overwrite=overwrite) as draft, progress("Simulating", n) as advance:
+    with (
+        whole_folder(out, overwrite=overwrite, model=False, parts=_FOLDERS) as draft,
+        progress("Simulating", n) as advance,
+    ):
 
         def write(day: int) -> None:
             _WRITERS[format](market.tape(day, seed=seed), levels, draft.folder)

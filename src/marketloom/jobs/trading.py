@@ -33,7 +33,11 @@ def delivered(
     overwrite: bool,
 ) -> Result:
     """The result of `run`, written to `out` if there is one. A bad `out` is refused first."""
-    with nullcontext() if out is None else whole_folder(out, overwrite=overwrite) as draft:
+    with (
+        nullcontext()
+        if out is None
+        else whole_folder(out, overwrite=overwrite, model=False) as draft
+    ):
         result = Result(run(), page=page, summary=summary, folder=out)
         if draft:
             result.write(draft.folder)
