@@ -150,6 +150,8 @@ def test_the_command_prints_json_and_writes_a_report(cli, tmp_path):
     [
         ("", "needs --quantity"),
         ("--quantity 1.5", "multiple of the lot"),
+        ("--quantity 500,000", "such as 2%"),
+        ("--quantity 200%", "from -100 to 100"),
         ("--quantity nan", "quantity must be a number"),
         ("--quantity 5 --strategy twop", "unknown strategy"),
         ("--quantity 5 --strategy pov,speed=1", "it takes rate"),
@@ -200,3 +202,10 @@ def test_the_study_agrees_with_a_backtest(tmp_path):
     [fast] = result["participations"]
     assert fast["participation"] == pytest.approx(0.3, abs=0.1)
     assert "to the power" in (tmp_path / "out/report.html").read_text()
+
+
+def test_a_percentage_is_of_a_usual_days_volume():
+    study = impact(short(), sizes=[0.02], participations=[], n=3, **WHEN)
+    sale = backtest(short(), "twap", "-2%", n=3, **WHEN)["strategies"][0]["quantity"]
+    assert -sale == study["sizes"][0]["quantity"] == round(0.02 * study["daily_volume"])
+    assert "Buying 2% of a day's volume costs" in repr(study)

@@ -29,7 +29,11 @@ MAX_STRATEGIES = 20
 
 
 def traders_of(
-    choices: Choices, market: Market, window: Window, quantity: float | None, latency_ms: float
+    choices: Choices,
+    market: Market,
+    window: Window,
+    quantity: float | str | None,
+    latency_ms: float,
 ) -> list[Trader]:
     """A trader for each choice, each with a name of its own. A mapping's keys are the names."""
     if isinstance(choices, Mapping):
@@ -47,7 +51,7 @@ def traders_of(
         shares, delay = own.get("quantity", quantity), own.get("latency_ms", latency_ms)
         if isinstance(strategy, BuiltIn) and shares is None:
             raise SettingError(f"{name} needs --quantity: the shares to buy or, if negative, sell")
-        lots = lots_of(0 if shares is None else shares, market.settings)
+        lots = _lots(0 if shares is None else shares, market, history)
         delay = check_number("latency_ms", delay, 0, 60_000)
         if isinstance(strategy, BuiltIn):
             strategy = strategy.executor(lots, window, history, delay)
@@ -55,6 +59,24 @@ def traders_of(
             check_interval(strategy.interval, (window.end - window.start) / SECOND)
         traders.append(Trader(name, lots, strategy, round(delay * 1e6)))
     return traders
+
+
+def _lots(quantity: Any, market: Market, history: History) -> int:
+    """Shares, or text: a number of shares, or a percentage of a usual day's volume."""
+    if not isinstance(quantity, str):
+        return lots_of(quantity, market.settings)
+    try:
+        number = float(quantity.removesuffix("%"))
+    except ValueError:
+        raise SettingError(
+            f"quantity must be shares, such as 500000, or a part of a day's volume, such as 2%, "
+            f"not {quantity!r}"
+        ) from None
+    if not quantity.endswith("%"):
+        return lots_of(number, market.settings)
+    return round(
+        check_number("a quantity in percent", number, -100, 100) * history.daily_lots / 100
+    )
 
 
 def _resolve(choice: Any) -> tuple[str, Any, dict[str, Any]]:

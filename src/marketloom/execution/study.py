@@ -46,8 +46,8 @@ def study_impact(
     """
     sizes = sorted({check_number("a size", size, 1e-6, 1) for size in sizes})
     rates = sorted({check_number("a participation", rate, 1e-4, 0.95) for rate in participations})
-    if not 2 <= len(sizes) <= MAX_POINTS or len(rates) > MAX_POINTS:
-        raise SettingError(f"give 2 to {MAX_POINTS} sizes and at most {MAX_POINTS} participations")
+    if not 1 <= len(sizes) <= MAX_POINTS or len(rates) > MAX_POINTS:
+        raise SettingError(f"give 1 to {MAX_POINTS} sizes and at most {MAX_POINTS} participations")
     history = History(market)
     orders = [(max(round(size * history.daily_lots), 1), window) for size in sizes]
     middle = orders[len(sizes) // 2][0]

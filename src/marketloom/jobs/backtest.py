@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def backtest(
     model: str | Path | Market,
     strategy: Choices = "twap",
-    quantity: float | None = None,
+    quantity: float | str | None = None,
     *,
     start: str | None = None,
     end: str | None = None,
@@ -42,7 +42,8 @@ def backtest(
     Args:
         strategy: a built-in's name, `FILE.py:CLASS`, a `Strategy` or its class; or a list of
             those, or a mapping from names to them.
-        quantity: the shares to buy or, if negative, to sell.
+        quantity: the shares to buy or, if negative, to sell. `"2%"` is that much of a usual day's
+            volume.
         start, end: times of day; by default one hour, from half an hour after the open.
         interval: seconds between slices; by default 1 to 30, shorter for a larger order.
         latency_ms: the one-way delay to the exchange.

@@ -62,6 +62,11 @@ def impact_page(result: Saved) -> Page:
 
 
 def _headline(result: Saved) -> str:
+    if len(result["sizes"]) == 1:
+        [point] = result["sizes"]
+        cost, peak = (estimate(point[key], "bp") for key in ("shortfall_bp", "peak_impact_bp"))
+        share = _percent(point["volume_share"])
+        return f"Buying {share} of a day's volume costs {cost} bp, with a peak impact of {peak} bp."
     if result["exponent"]["mean"] is None:
         return "Too few sizes have an impact clear of zero to fit; use more days or larger sizes."
     exponent = estimate(result["exponent"], "ratio")

@@ -1,12 +1,14 @@
 import sys
 from contextlib import redirect_stdout
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from marketloom.cli import options, trading
+from marketloom.cli.reading import with_reading
 
 
+@with_reading
 def backtest(
     model: options.ModelName,
     strategy: Annotated[
@@ -19,8 +21,12 @@ def backtest(
         ),
     ] = None,
     quantity: Annotated[
-        float | None,
-        Option("--quantity", metavar="SHARES", help="How much to buy; negative sells."),
+        str | None,
+        Option(
+            "--quantity",
+            metavar="SHARES",
+            help="How much to buy; negative sells. 2% is that much of a usual day's volume.",
+        ),
     ] = None,
     start: trading.Start = None,
     end: trading.End = None,
@@ -45,6 +51,8 @@ def backtest(
     out: trading.Out = None,
     overwrite: options.Overwrite = False,
     as_json: options.Json = False,
+    *,
+    reading: Any,
 ) -> None:
     """Test trading strategies in a market that reacts to them."""
     from marketloom.jobs.backtest import backtest
@@ -63,6 +71,7 @@ def backtest(
             together=together,
             changes=options.parse_changes(changes),
             fundamental=fundamental,
+            reading=reading,
             seed=seed,
             first_day=first_day,
             scheduler=scheduler,
