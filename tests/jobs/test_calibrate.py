@@ -94,6 +94,7 @@ def test_periods_with_too_few_days_are_left_out(files, caplog):
         (lambda table: table.drop(columns="volume"), (), "no volume column"),
         (lambda table: table.assign(close=5.0), (), "flat"),
         (lambda table: table[: 3 * 390], (), "too few days"),
+        (None, ("--market", "equity", "--bar-seconds", "3600"), "at least 13 points"),
         (None, ("--vary", "noise.cuont=1:5"), "did you mean noise.count?"),
         (None, ("--vary", "noise.count=-5:5"), "noise.count should be greater"),
         (None, ("--vary", "noise.count=0.5:5"), "whole numbers"),

@@ -7,14 +7,21 @@ the gap to the real facts. Each setting is held toward its starting value by a p
 the data says nothing about stays put.
 """
 
+import hashlib
+import json
+import logging
 import math
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from marketloom import __version__
 from marketloom.core.cluster import Workers
 from marketloom.core.days import TradingDays, built_like
+from marketloom.core.folder import plain
 from marketloom.core.paths import Paths
 from marketloom.core.progress import progress
 from marketloom.market import Market
@@ -83,7 +90,15 @@ _HEADLINES, _HEADLINE_ERROR = ("volatility", "volume", "spread", "depth"), 0.03
 _PRIOR_DAYS = 8
 
 
-def refine(market: Market, days: TradingDays, *, seed: int, pool: Workers, budget: int) -> Market:
+def refine(
+    market: Market,
+    days: TradingDays,
+    *,
+    seed: int,
+    pool: Workers,
+    budget: int,
+    checkpoints: Path | None = None,
+) -> Market:
     """`market` with its shape settings matched to the days, in about `budget` simulated ones."""
     real = on_one_scale({"real": on_ticks(days.paths, days.tick)})["real"]
     facts = day_facts(real)
@@ -95,29 +110,63 @@ def refine(market: Market, days: TradingDays, *, seed: int, pool: Workers, budge
         )
         for share, pair_share in _ROUNDS
     ]
+    checkpoint = checkpoints and checkpoints / _checkpoint_name(market, days, seed, budget)
+    done = _recalled(checkpoint)
     rng, first_day, slopes = np.random.default_rng(seed), 0, np.empty(0)
     seed = int(rng.integers(2**63))
     with progress("Matching the facts", sum(n + 2 * pairs for n, pairs in rounds)) as advance:
-        for count, pairs in rounds:
-            tasks = range(first_day, first_day + count, _DAYS_IN_A_TASK)
-            parts = pool.map(partial(_days, market, days.session[:1], seed), tasks)
-            sessions = Paths.concatenate(list(parts))
-            simulated = _matrix(sessions, real)
-            advance(count)
-            if pairs:
-                nudges = rng.choice([-1.0, 1.0], (pairs, len(KNOBS))) * _NUDGES
-                pair = partial(_pair, market, real[:1], seed)
-                moves, changes = zip(*pool.map(pair, enumerate(nudges, first_day)), strict=True)
-                slopes = np.linalg.lstsq(np.array(moves), np.array(changes))[0].T
-                advance(2 * pairs)
+
+        def run(task: Callable[[Any], Any], items: Iterable[Any], days_each: int) -> Iterator[Any]:
+            for outcome in pool.map(task, items, ahead=8 * pool.slots):
+                advance(days_each)
+                yield outcome
+
+        for number, (count, pairs) in enumerate(rounds):
+            nudges = rng.choice([-1.0, 1.0], (pairs, len(KNOBS))) * _NUDGES
+            if number < len(done):
+                advance(count + 2 * pairs)
+                slopes = np.array(done[number]["slopes"], order="F")
+            else:
+                tasks = range(first_day, first_day + count, _DAYS_IN_A_TASK)
+                sample = partial(_days, market, days.session[:1], seed)
+                sessions = Paths.concatenate(list(run(sample, tasks, _DAYS_IN_A_TASK)))
+                simulated = _matrix(sessions, real)
+                if pairs:
+                    pair = partial(_pair, market, real[:1], seed)
+                    moves, effects = zip(*run(pair, enumerate(nudges, first_day), 2), strict=True)
+                    slopes = np.linalg.lstsq(np.array(moves), np.array(effects))[0].T
+                step = _step(list(facts), observed, simulated, slopes, _between(start, market))
+                changes = (
+                    _moved(market, step)
+                    | _curves(market, days.session, sessions)
+                    | _day_spreads(start, market, list(facts), observed, simulated)
+                )
+                done.append({"changes": changes, "slopes": slopes})
+                if checkpoint:
+                    checkpoint.write_text(json.dumps(plain(done)))
             first_day += max(count, pairs)
-            step = _step(list(facts), observed, simulated, slopes, _between(start, market))
-            market = market.changed(
-                _moved(market, step)
-                | _curves(market, days.session, sessions)
-                | _day_spreads(start, market, list(facts), observed, simulated)
-            )
+            market = market.changed(done[number]["changes"])
     return market
+
+
+def _checkpoint_name(market: Market, days: TradingDays, seed: int, budget: int) -> str:
+    """A name that changes with the data, the settings and, through one day, the simulator."""
+    plan = (__version__, market.settings.model_dump_json(), days.window, seed, budget, KNOBS)
+    digest = hashlib.sha256(repr(plan).encode())
+    for paths in (days.session, market.sample(1, seed=seed)):
+        digest.update(paths.values.tobytes())
+    return f"matching-{digest.hexdigest()[:24]}.json"
+
+
+def _recalled(checkpoint: Path | None) -> list[dict[str, Any]]:
+    """The rounds that an interrupted run finished."""
+    try:
+        done = json.loads(checkpoint.read_text()) if checkpoint else []
+    except (OSError, ValueError):
+        return []
+    if done:
+        logging.getLogger("marketloom").info("Resuming the matching of facts.")
+    return done
 
 
 def _matrix(days: Paths, real: Paths) -> np.ndarray:

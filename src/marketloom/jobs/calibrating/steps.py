@@ -49,14 +49,14 @@ def calibrate_one(
     """The content of `result.json`, and the calibrated model."""
     if few_days.suits(real, plan.model, plan.vary):
         return few_days.calibrate_few(
-            cast(TradingDays, real), _start(plan, real, workers), plan.seed
+            cast(TradingDays, real), _start(plan, real, workers, checkpoints), plan.seed
         )
     held = calibration.hold_back(paths_of(real), plan.holdout)
     fitted = real[~held]
-    start = _start(plan, fitted, workers)
-
     target = _target(fitted)
+    # Before the start, which takes long: an objective refuses data that it cannot score.
     objective = calibration.make_objective(plan.objective, target, plan.gan)
+    start = _start(plan, fitted, workers, checkpoints)
     trials = Trials(
         start.build,
         start.space,
@@ -100,9 +100,11 @@ def paths_of(real: Real) -> Paths:
     return real.paths if isinstance(real, TradingDays) else real
 
 
-def _start(plan: Plan, fitted: Any, workers: Workers) -> Start:
+def _start(plan: Plan, fitted: Any, workers: Workers, checkpoints: Path | None) -> Start:
     if isinstance(plan.model, Market):
-        match = partial(refine, seed=plan.seed, pool=workers, budget=plan.budget)
+        match = partial(
+            refine, seed=plan.seed, pool=workers, budget=plan.budget, checkpoints=checkpoints
+        )
         return Start.of_market(plan.model, fitted, plan.vary, match)
     return Start.of_function(plan.model, plan.vary)
 

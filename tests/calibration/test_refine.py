@@ -1,0 +1,32 @@
+import pytest
+
+from marketloom import Market
+from marketloom.calibration.refine import refine
+from marketloom.core.cluster import Workers
+from marketloom.data import trading_days
+
+
+class Counted(Workers):
+    def __init__(self, interrupt_at=None):
+        self.calls, self._interrupt_at = 0, interrupt_at
+
+    def map(self, *arguments, **options):
+        self.calls += 1
+        if self.calls == self._interrupt_at:
+            raise KeyboardInterrupt
+        return super().map(*arguments, **options)
+
+
+def test_matching_resumes_with_the_same_answer_unless_the_data_changed(tmp_path):
+    market = Market("equity").changed({"exchange.close": "10:15"})
+    days = trading_days(market.sample(6, seed=1).to_frame()[["time", "close", "volume"]])
+
+    def run(pool, days=days, checkpoints=tmp_path):
+        return refine(market, days, seed=0, pool=pool, budget=200, checkpoints=checkpoints).settings
+
+    with pytest.raises(KeyboardInterrupt):
+        run(Counted(interrupt_at=3))
+    whole, resumed, other = Counted(), Counted(), Counted()
+    assert run(resumed) == run(whole, checkpoints=None) != market.settings
+    run(other, days[:5])
+    assert resumed.calls + 2 == whole.calls == other.calls
