@@ -6,12 +6,12 @@ from types import SimpleNamespace
 import numpy as np
 import torch
 import triton
-from marketloom.signature.gpu import blocks
-from marketloom.signature.gpu.pairs import GpuSolver
-from marketloom.signature.pairs import ADAPTIVE, FINITE_DIFFERENCES, GAUSSIAN, GIVEN, LINEAR, Pairs
 from triton.backends.compiler import GPUTarget
 
 from marketloom.signature.accuracy import Accuracy
+from marketloom.signature.gpu import blocks
+from marketloom.signature.gpu.pairs import GpuSolver
+from marketloom.signature.pairs import ADAPTIVE, FINITE_DIFFERENCES, GAUSSIAN, GIVEN, LINEAR, Pairs
 
 # Each scheme, static kernel and precision, with and without gradients and refinement.
 CASES = [

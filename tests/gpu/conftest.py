@@ -2,6 +2,7 @@
 
 import os
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 import torch
@@ -15,7 +16,11 @@ if not torch.cuda.is_available():
 @pytest.fixture
 def gpu(monkeypatch):
     """A context whose value is the device on which tensors reach the Triton kernel."""
-    pytest.importorskip("triton")
+    interpreter = pytest.importorskip("triton.runtime.interpreter").interpreter_builder
+    # Checks for integer overflow take a third of the interpreter's time, and it ignores them.
+    monkeypatch.setattr(
+        interpreter, "options", replace(interpreter.options, sanitize_overflow=False)
+    )
 
     @contextmanager
     def routed():

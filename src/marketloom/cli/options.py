@@ -18,6 +18,10 @@ Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 ]
+Device = Annotated[
+    str,
+    Option("--device", metavar="NAME", help="auto, cpu or cuda, for neural models. auto is cpu."),
+]
 Changes = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="Change a setting, such as noise.count=2000."),
