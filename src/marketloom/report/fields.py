@@ -10,7 +10,7 @@ from marketloom.report.page import Marked, Section, Table, Tile, Tone, Verdict
 Saved = Mapping[str, Any]
 
 _HEADLINES: dict[str, tuple[Tone, str]] = {
-    "pass": ("good", "The generated {} match the real ones on every measure here."),
+    "pass": ("good", "The generated {} match the real ones, as far as these checks show."),
     "close": ("warn", "The generated {} are close to the real ones, but not on every measure."),
     "fail": ("bad", "The generated {} differ clearly from the real ones."),
     "unknown": ("plain", "There are too few real {} for a verdict; the measurements follow."),
@@ -32,6 +32,8 @@ def field_verdict(field: Saved) -> Verdict:
             note = f"{number(ours)} against {number(row['crps'])}; lower is better"
             tiles.append(Tile(f"CRPS against {name}", f"{ours / row['crps'] - 1:+.1%}", note))
     enough = f"The real data holds about {field['independent']:,} windows that do not overlap."
+    moved = [name for name, row in field["measures"].items() if row["state"] == "market moved"]
+    lead = f"They match the training data, but not the later data, in: {'; '.join(moved)}."
     return Verdict(
         headline.format("books" if field["book"] else "fields"),
         tone,
@@ -39,13 +41,15 @@ def field_verdict(field: Saved) -> Verdict:
         points_title="What the model gets wrong",
         notes=[enough, *[_PRICES] * field["book"]],
         tiles=tiles,
+        lead=[lead] if moved else [],
     )
 
 
 def field_summary(field: Saved) -> str:
     verdict = field_verdict(field)
     tiles = [f"{tile.label}: {tile.value} ({tile.note})" for tile in verdict.tiles]
-    return "\n".join([verdict.headline, *(f"- {point}" for point in verdict.points), *tiles])
+    points = [f"- {point}" for point in verdict.points]
+    return "\n".join([verdict.headline, *points, *verdict.lead, *tiles])
 
 
 def field_sections(field: Saved) -> list[Section]:

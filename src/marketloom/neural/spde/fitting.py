@@ -17,17 +17,15 @@ from marketloom.neural.spde.linear import linear_model, square_root
 from marketloom.neural.spde.model import NeuralSPDE
 from marketloom.neural.spde.network import initial_weights, normals, solve
 from marketloom.neural.spde.objective import KERNELS, Objective
-from marketloom.neural.spde.scales import fit_scale
+from marketloom.neural.spde.scales import Ranks, fit_scale
 from marketloom.neural.spde.windows import Windows
 from marketloom.neural.threads import one_thread
 from marketloom.neural.training import Diverged, Record, Schedule, descend, train
 from marketloom.scenarios.calendar import Calendar, seconds
 
-import os
-
-_RATE = float(os.environ.get("RATE", 0.01))
+_RATE = 0.01
 # Weight decay is a prior, so it counts for less the more independent windows there are.
-_DECAY = float(os.environ.get("DECAY", 100))
+_DECAY = 100.0
 _WINDOWS, _SAMPLES = 32, 4
 _TRAINING_SHARE, _VALIDATION_BLOCKS = 0.85, 12
 _KEPT_EVENTS = 1_000_000
@@ -68,12 +66,14 @@ def fit_spde(
     first = scores[windows.starts]
     patterns = 1 if events.all() else _KEPT_EVENTS // (windows.length * len(grid))
     weights |= {
+        "anchor": np.array([np.zeros(len(grid)), np.ones(len(grid))], np.float32),
         "first_mean": first.mean(axis=0),
         "first_root": square_root(np.cov(first.T)),
         "move_root": square_root(np.cov(np.diff(scores, axis=0)[windows.steps].T)),
         "events": events[windows.spread(patterns)[:, 1:]],
     }
-    return NeuralSPDE(grid, scale, weights, *_clock(field), windows.length, grid), record
+    model = NeuralSPDE(grid, scale, weights, *_clock(field), windows.length, grid)
+    return model.anchored(seed) if isinstance(scale, Ranks) else model, record
 
 
 def _clock(field: Paths) -> tuple[Calendar, float | None]:
@@ -95,8 +95,8 @@ class Generator(torch.nn.Module):
             self.register_parameter(name, torch.nn.Parameter(tensor, not name.startswith("fixed_")))
 
     def forward(self, first: Tensor, events: Tensor, random: np.random.Generator) -> Tensor:
-        """(time, position, window, sample) fields, from each window's first field and events."""
-        first, events = (each.repeat_interleave(_SAMPLES, dim=-1) for each in (first, events))
+        """(time, position, window, sample) fields, from each window's first field."""
+        first = first.repeat_interleave(_SAMPLES, dim=-1)
         noise = (torch.from_numpy(each).to(first) for each in normals(random, *first.shape))
         later = solve(torch, dict(self.named_parameters()), first, noise, events)
         fields = torch.stack([first, *later])
@@ -120,7 +120,9 @@ class SpdeLearner:
         self.scores, self.events = scores.astype(np.float32), events
         self.model = Generator(weights)
         named = dict(self.model.named_parameters())
-        self.objective = Objective(kernel, named, *self._batch(self.training.spread(1024)))
+        spans = self.training.spread(1024)
+        usual = self._batch(self.scores, spans), self._batch(self.events, spans[:, 1:])
+        self.objective = Objective(kernel, named, *usual)
         independent = len(self.training.steps) / (windows.length - 1)
         # The random first layer is left alone: decay would erase the features that it offers.
         layer = [named.pop("inner"), named.pop("place")]
@@ -144,14 +146,14 @@ class SpdeLearner:
     def _loss(
         self, model: torch.nn.Module, spans: np.ndarray, random: np.random.Generator
     ) -> Tensor:
-        real, events = self._batch(spans)
-        return self.objective(model(real[0], events, random), real, events)
-
-    def _batch(self, spans: np.ndarray) -> tuple[Tensor, Tensor]:
-        """The (time, position, window) scores and events of these rows, on the model's device."""
-        device = next(self.model.parameters()).device
-        real, events = (
-            torch.from_numpy(each[spans].transpose(1, 2, 0).copy()).to(device)
-            for each in (self.scores, self.events)
+        # As in sampling, each sample takes its events from some other window.
+        others = self.training.spans(
+            random.integers(len(self.training), size=len(spans) * _SAMPLES)
         )
-        return real, events[1:]
+        real, events = self._batch(self.scores, spans), self._batch(self.events, others[:, 1:])
+        return self.objective(model(real[0], events, random), real)
+
+    def _batch(self, rows: np.ndarray, spans: np.ndarray) -> Tensor:
+        """These rows as (time, position, window), on the model's device."""
+        picked = torch.from_numpy(rows[spans].transpose(1, 2, 0).copy())
+        return picked.to(next(self.model.parameters()).device)

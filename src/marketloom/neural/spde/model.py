@@ -24,6 +24,7 @@ from marketloom.scenarios.calendar import Calendar, instants, seconds
 MAX_PATH_VALUES = 1_000_000
 # Paths are drawn in blocks with fixed bounds, so a path is the same however it is asked for.
 _BLOCK = 32
+_ANCHOR_VALUES = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,9 @@ class NeuralSPDE:
         values = np.empty((n, self.length, len(self.output)))
         for number in range(start // _BLOCK, (start + n - 1) // _BLOCK + 1):
             low, high = max(number * _BLOCK, start), min((number + 1) * _BLOCK, start + n)
-            block = self._block(np.random.SeedSequence(seed, spawn_key=(number,)))
+            block = self._block(
+                np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(number,)))
+            )
             values[low - start : high - start] = block[low % _BLOCK :][: high - low]
         if self.origin is None:
             return Paths(values, self._clock * self.calendar.step, self.output.channels)
@@ -95,6 +98,16 @@ class NeuralSPDE:
         origin = float(seconds(last.stamps()[0, 0])) if dated else self.origin
         return replace(self, first=first, origin=origin)
 
+    def anchored(self, seed: int) -> NeuralSPDE:
+        """A copy that reads its state against the mean and spread that the state settles to.
+
+        Training moves them by a few percent, which would shift mass between round lots.
+        """
+        paths = _ANCHOR_VALUES // (self.length * len(self.grid))
+        late = self._scores(paths, np.random.default_rng(seed))[self.length // 2 :]
+        anchor = np.array([late.mean((0, 1), float), late.std((0, 1), float)], np.float32)
+        return replace(self, weights=self.weights | {"anchor": anchor})
+
     def saved(self) -> Saved:
         """The model as `write_model` takes it."""
         settings = {
@@ -122,22 +135,27 @@ class NeuralSPDE:
     def _clock(self) -> np.ndarray:
         return (np.arange(self.length) * self.step).round(9)
 
-    def _block(self, seed: np.random.SeedSequence) -> np.ndarray:
-        """(path, time, position) values. Each use has its own stream, so that grids agree."""
-        for_first, for_noise, for_events, for_gaps = map(np.random.default_rng, seed.spawn(4))
-        weights, shape = self.weights, (_BLOCK, len(self.grid))
+    def _scores(self, paths: int, random: np.random.Generator) -> np.ndarray:
+        """(time, path, position) scores, on the data's own grid."""
+        for_first, for_noise, for_events = random.spawn(3)
+        weights, shape = self.weights, (paths, len(self.grid))
         if self.first is None:
             first = weights["first_mean"] + for_first.standard_normal(shape) @ weights["first_root"]
         else:
             first = self.scale.scores(np.broadcast_to(self.first, shape), for_first)
-        first = first.T.astype(np.float32)
-        events = islice(self._events(for_events), int(np.ceil(self._clock[-1])))
+        centre, spread = weights["anchor"]
+        first = (centre + spread * first).T.astype(np.float32)
+        events = islice(self._events(paths, for_events), int(np.ceil(self._clock[-1])))
         later = solve(np, weights, first, normals(for_noise, *first.shape), events)
-        scores = np.stack([first, *later]).swapaxes(1, 2)
+        return (np.stack([first, *later]).swapaxes(1, 2) - centre) / spread
+
+    def _block(self, random: np.random.Generator) -> np.ndarray:
+        """(path, time, position) values. Gaps are filled from a stream apart, so grids agree."""
+        scores = self._scores(_BLOCK, random)
         if isinstance(self.scale, Standard):
-            scores = between.bridged(scores, self._clock, weights["move_root"], for_gaps)
+            scores = between.bridged(scores, self._clock, self.weights["move_root"], random)
         else:
-            scores = between.jumped(scores, self._clock, for_gaps)
+            scores = between.jumped(scores, self._clock, random)
         places = self.grid.places(self.output).round(9)
         values = self.scale.values(between.across(scores, places), places)
         if self.first is not None:
@@ -147,11 +165,11 @@ class NeuralSPDE:
             values = np.where(held, self.first[known], values)
         return (_without_holes(values) if self.grid.book else values).swapaxes(0, 1)
 
-    def _events(self, random: np.random.Generator) -> Iterator[np.ndarray]:
+    def _events(self, paths: int, random: np.random.Generator) -> Iterator[np.ndarray]:
         """For each step, the (position, path) events of real windows, drawn at random."""
         known = self.weights["events"]
         while True:
-            yield from known[random.integers(len(known), size=_BLOCK)].transpose(1, 2, 0)
+            yield from known[random.integers(len(known), size=paths)].transpose(1, 2, 0)
 
 
 def _without_holes(sizes: np.ndarray) -> np.ndarray:

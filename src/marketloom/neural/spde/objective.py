@@ -1,66 +1,77 @@
-"""The signature-kernel score of generated fields, given each real window's first field and events.
+"""The signature-kernel score of generated fields, given each real window's first field.
 
-As in the paper, the kernel sees a running sum of the field over time. Here the linear model's
-forecast is subtracted first: it depends only on what is given, so the score stays proper, and it
-would otherwise fill the kernel with what all the samples share. The sums are scaled once, on real
-windows, so that their features under the static kernel end about one lengthscale from the origin.
+As in the paper, the kernel sees running sums over time. One sum is of the field less the linear
+model's forecast from the start. Given the start it determines the field, so its score is strictly
+proper, but it all but hides how rough the field is. So a second score is added, on the sum of the
+sizes of that model's one-step errors, less their usual size. Each sum is scaled once, on real
+windows, so that its features end about one lengthscale from the origin.
 """
+
+from collections.abc import Mapping
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
-from marketloom.core.errors import SettingError
 from marketloom.signature import CEXP, ID, SQR, score
 
 KERNELS = ("id", "sqr", "cexp")
 _TOLERANCE = 1e-2
 _MOST_POINTS = 32
-import os
-
-MODE = os.environ.get("MODE", "sum")
-SIZE = float(os.environ.get("SIZE", 1))
 
 
 class Objective:
-    """Fields are (time, position, window) scores, and `events` have one time fewer."""
+    """Fields are (time, position, window) scores. `events` gives the usual rate of events."""
 
-    def __init__(self, kernel: str, linear: dict[str, Tensor], real: Tensor, events: Tensor):
-        if kernel not in KERNELS:
-            raise SettingError(f"--kernel must be one of {', '.join(KERNELS)}, not {kernel!r}")
-        self.step, self.offset = linear["fixed_step"], linear["fixed_offset"]
-        ends = self._sums(real[..., None], self._forecast(real[0], events), events)[:, 0, -1]
-        spread = ends.square().mean(0).sqrt()
-        self.unit = spread.clamp(min=0.1 * spread.max().item() + 1e-9) * len(spread) ** 0.5
-        ends = ends / self.unit
-        self.static = {
-            "id": ID(SIZE),
-            "sqr": SQR(2**0.5, 2**0.5 * _norm(ends**2)),
-            "cexp": CEXP(2**0.5 * _norm(CEXP().features(ends, torch.zeros_like(ends)))),
-        }[kernel]
+    def __init__(
+        self, kernel: str, weights: Mapping[str, Tensor], real: Tensor, events: Tensor
+    ) -> None:
+        rate = events.float().mean(dim=(0, 2))[:, None]
+        self.step = rate * weights["fixed_step"] + torch.diag(1 - rate[:, 0])
+        self.offset = (rate * weights["fixed_offset"])[:, 0]
+        self.usual = self._errors(_by_window(real[..., None])).mean(dim=(0, 1, 2))
+        self.views = [_view(kernel, sums[:, 0, -1]) for sums in self._sums(real[..., None])]
 
-    def __call__(self, generated: Tensor, real: Tensor, events: Tensor) -> Tensor:
+    def __call__(self, generated: Tensor, real: Tensor) -> Tensor:
         """`generated` has a last axis of samples."""
-        forecast = self._forecast(real[0], events)
-        x, y = (
-            self._sums(each, forecast, events) / self.unit for each in (generated, real[..., None])
-        )
-        return score(x, y, self.static, tolerance=_TOLERANCE)
+        pairs = zip(self.views, self._sums(generated), self._sums(real[..., None]), strict=True)
+        scores = [
+            score(x / unit, y / unit, static, tolerance=_TOLERANCE)
+            for (unit, static), x, y in pairs
+        ]
+        return torch.stack(scores).sum()
 
-    def _forecast(self, first: Tensor, events: Tensor) -> Tensor:
-        fields = [first]
-        for event in events:
-            fields.append(torch.where(event, self.step @ fields[-1] + self.offset, fields[-1]))
-        return torch.stack(fields)
+    def _sums(self, fields: Tensor) -> list[Tensor]:
+        """The running sums, at no more than `_MOST_POINTS` times."""
+        fields = _by_window(fields)
+        forecast = [fields[:, :1, 0].detach()]
+        for _ in range(fields.shape[2] - 1):
+            forecast.append(forecast[-1] @ self.step.T + self.offset)
+        gaps = fields - torch.stack(forecast, dim=2)
+        terms = gaps[:, :, 1:], self._errors(fields) - self.usual
+        kept = np.unique(np.linspace(0, len(forecast) - 1, _MOST_POINTS).round().astype(int))
+        return [pad(term, (0, 0, 1, 0)).cumsum(2)[:, :, kept] for term in terms]
 
-    def _sums(self, fields: Tensor, forecast: Tensor, events) -> Tensor:
-        """(window, sample, time, position) running sums, at no more than `_MOST_POINTS` times."""
-        kept = np.unique(np.linspace(0, len(fields) - 1, _MOST_POINTS).round().astype(int))
-        d = fields - forecast[..., None]
-        if MODE == "inn":
-            e = (d[1:] - torch.einsum("xy,tyws->txws", self.step, d[:-1])) * events[..., None]
-            d = torch.cat([d[:1], e])
-        return d.cumsum(0)[kept].permute(2, 3, 0, 1)
+    def _errors(self, fields: Tensor) -> Tensor:
+        return (fields[:, :, 1:] - fields[:, :, :-1] @ self.step.T - self.offset).abs()
+
+
+def _by_window(fields: Tensor) -> Tensor:
+    """As (window, sample, time, position)."""
+    return fields.permute(2, 3, 0, 1)
+
+
+def _view(kernel: str, ends: Tensor) -> tuple[Tensor, ID]:
+    """Each position's unit, and the static kernel, for sums with these (window, position) ends."""
+    spread = ends.square().mean(0).sqrt()
+    unit = spread.clamp(min=0.1 * spread.max().item() + 1e-9) * len(spread) ** 0.5
+    ends = ends / unit
+    if kernel == "sqr":
+        return unit, SQR(2**0.5, 2**0.5 * _norm(ends**2))
+    if kernel == "cexp":
+        return unit, CEXP(2**0.5 * _norm(CEXP().features(ends, torch.zeros_like(ends))))
+    return unit, ID()
 
 
 def _norm(vectors: Tensor) -> float:
