@@ -198,7 +198,7 @@ def run(description, experiments, **counts):
     parser = argparse.ArgumentParser(description=description.partition("\n")[0])
     parser.add_argument("experiment", choices=[each.__name__ for each in experiments])
     parser.add_argument("data", type=Path)
-    parser.add_argument("--out", type=Path, default=Path("gan-benchmarks"))
+    parser.add_argument("--out", type=Path, default=Path("out/gan"))
     for name, default in ({"steps": 600} | counts).items():
         parser.add_argument(f"--{name}", type=int, default=default)
     options = parser.parse_args()

@@ -57,7 +57,7 @@ def fit_gan(
     with one_thread():
         learner = _Learner(*_untrained(days, architecture, tick, seed), judge, steps, stop)
         run = (days.values, learner.game.real.numpy(), architecture, steps, stop, seed)
-        checkpoint = checkpoints and Checkpoint.of(checkpoints, *run)
+        checkpoint = Checkpoint.of(checkpoints, *run) if checkpoints else None
         schedule = Schedule(steps, _CHECKS, patience=_CHECKS, least=learner.least)
         try:
             kept = train(learner, schedule, seed, checkpoint).kept_step

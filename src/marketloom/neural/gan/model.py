@@ -18,7 +18,7 @@ from marketloom.neural.gan.form import Form
 from marketloom.neural.gan.networks import Architecture, Networks
 from marketloom.neural.threads import one_thread
 
-_FIRST_DATE = "2030-01-01"
+_FIRST_DATE = np.datetime64("2030-01-01")
 # Days are drawn and scored in blocks of one size, since rounding depends on a batch's size.
 _BLOCK = 16
 
