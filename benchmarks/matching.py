@@ -1,8 +1,8 @@
 """Matching alone, against the Rust order book of the `bourse` package, on one stream of orders.
 
 bourse takes batches of limit orders and cancellations, and shuffles each batch, so the stream is
-cut into batches whose cancellations name orders of earlier ones. Its time is that of `step`
-alone, without handing it the batch; ours includes growing the book's arrays.
+cut into batches whose cancellations name orders of earlier ones. Our time includes storing the
+orders. bourse stores them when it is handed a batch, so it is timed with and without that.
 """
 
 import time
@@ -38,25 +38,29 @@ def ours(batches):
 
 
 def theirs(batches):
-    book, seconds = bourse.core.StepEnvNumpy(0, 0, 1, 10**9), 0.0
+    book, seconds, stepping = bourse.core.StepEnvNumpy(0, 0, 1, 10**9), 0.0, 0.0
     for rows in batches:
         kinds, *details = (rows[f].astype(np.uint32) for f in ("request", "size", "owner", "price"))
         ids = np.maximum(rows["order"], 1).astype(np.uint64) - 1
-        book.submit_instructions((kinds + 1, rows["side"] == BUY, *details, ids))
+        batch = (kinds + 1, rows["side"] == BUY, *details, ids)
         start = time.process_time()
+        book.submit_instructions(batch)
+        handed = time.process_time()
         book.step()
         seconds += time.process_time() - start
-    return seconds, len(book.get_trades())
+        stepping += time.process_time() - handed
+    return seconds, stepping, len(book.get_trades())
 
 
 if __name__ == "__main__":
     for count, size in ((40, 1000), (1000, 1000), (20, 50_000)):
         batches = list(stream(count, size))
-        (we, our_trades), (they, their_trades) = (
+        (we, our_trades), (they, stepping, their_trades) = (
             min(run(batches) for _ in range(3)) for run in (ours, theirs)
         )
         print(
             f"{count} batches of {size:,}: {count * size / we / 1e6:.0f} million a second "
             f"({our_trades:,} trades), bourse {count * size / they / 1e6:.1f} "
-            f"({their_trades:,} trades): {they / we:.1f} times"
+            f"({their_trades:,} trades): {they / we:.1f} times, "
+            f"or {stepping / we:.1f} times its step alone"
         )

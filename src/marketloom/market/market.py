@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 FIRST_DATE = "2030-01-01"
 
 _spare = threading.local()
-_MOST_SPARE_ORDERS = 2**20
+_MOST_SPARE_ORDERS = 2**21
 
 
 class Market:

@@ -131,10 +131,10 @@ def new_book(price: int, accounts: int, *, recording: bool = False) -> Book:
 
 
 def enlarged(rows: np.ndarray, needed: int) -> np.ndarray:
-    """`rows`, or a copy at least twice as long if it has fewer than `needed`."""
+    """`rows`, or a much longer copy if it has fewer than `needed`. Unused rows cost no memory."""
     if len(rows) >= needed:
         return rows
-    longer = np.zeros(max(needed, 2 * len(rows)), rows.dtype)
+    longer = np.zeros(max(needed, 8 * len(rows)), rows.dtype)
     longer[: len(rows)].view(np.uint8)[:] = rows.view(np.uint8)
     return longer
 
