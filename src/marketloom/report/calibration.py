@@ -89,7 +89,8 @@ def _headline(result: Saved) -> str:
         return "The model fits, but the data cannot pin down every parameter."
     if findings["at_edge"]:
         return "The model fits, but only at the edge of the range."
-    return "The model fits, and the data pins down every parameter."
+    which = "every searched parameter" if result["matched"] else "every parameter"
+    return f"The model fits, and the data pins down {which}."
 
 
 def _cautions(result: Saved) -> list[str]:
@@ -138,13 +139,13 @@ def _parameter_table(result: Saved) -> Table:
 
 
 def _matched_table(result: Saved) -> Table:
-    rows = [[name, found["value"], found["meaning"]] for name, found in result["matched"].items()]
+    rows = [[name, found["meaning"], found["value"]] for name, found in result["matched"].items()]
     caption = (
         "These, and the intraday curves, were matched to the stylised facts before the search. "
         "Each is held toward the preset's value, and they have no intervals: several can stand "
         "in for one another."
     )
-    return Table(["Setting", "Value", "Meaning"], rows, caption)
+    return Table(["Setting", "Meaning", "Value"], rows, caption, text_columns=2)
 
 
 def _mark(findings: Saved, name: str) -> Marked:
