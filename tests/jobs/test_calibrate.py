@@ -4,12 +4,14 @@ import subprocess
 import sys
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import marketloom
 from marketloom import Market
-from marketloom.data import Reading
+from marketloom.data import Reading, trading_days
+from marketloom.jobs.calibrating.fine_bars import merged
 from marketloom.jobs.calibrating.parts import read_parts
 
 PAPER = ("--market", "paper")
@@ -139,3 +141,21 @@ def test_the_paper_market_cannot_match_a_real_stock(shared):
     facts = {fact["key"]: fact for fact in result["comparison"]["facts"]}
     for key in ("volatility", "volume"):
         assert facts[key]["simulated"] == pytest.approx(facts[key]["training"], rel=0.2)
+
+
+def test_second_bars_merge_into_the_markets_own_minute_bars():
+    seconds, minutes = (trading_days(bars({"exchange.bar_seconds": n}, 2)) for n in (1, 60))
+    np.testing.assert_array_equal(merged(seconds).paths.values, minutes.paths.values)
+    assert merged(minutes) is minutes
+
+
+def test_a_fit_to_fine_bars_gives_and_reports_fine_bars(files):
+    fine = bars({"exchange.bar_seconds": 20, "fundamental.volatility_bp": 200.0}, 8)
+    vary = {"fundamental.volatility_bp": (50, 200, 800)}
+    result = marketloom.calibrate(
+        fine, market=files / "market.toml", vary=vary, search="grid", budget=200
+    )
+    assert result["parameters"] == {"fundamental.volatility_bp": 200}
+    assert result.model.settings.exchange.bar_seconds == 20
+    [volume] = (fact for fact in result["comparison"]["facts"] if fact["key"] == "volume")
+    assert volume["simulated"] == pytest.approx(fine.volume.mean(), rel=0.2)

@@ -5,18 +5,18 @@ hold back or resample. So the facts are matched and no search follows.
 """
 
 from statistics import NormalDist
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from marketloom.calibration.split import FEWEST_DATES, LEVEL
-from marketloom.core.days import TradingDays, built_like
+from marketloom.core.days import TradingDays
+from marketloom.jobs.calibrating.fine_bars import on_bars_of
 from marketloom.jobs.calibrating.start import Start
 from marketloom.market import Market
 from marketloom.realism import compare_days, day_facts
 from marketloom.realism.words import count_of, date_span
 
-_REPORT_DAYS = 240
 _FACT_OF = {"fundamental.volatility_bp": "volatility", "orders.size": "volume"}
 
 
@@ -34,8 +34,7 @@ def suits(real: Any, market: Any, vary: Any) -> bool:
 
 def calibrate_few(real: TradingDays, start: Start, seed: int) -> tuple[dict[str, Any], Any]:
     """The content of `result.json`, and the market."""
-    market = start.build(**start.values)
-    simulated = built_like(market.sample(_REPORT_DAYS, seed=seed), real.paths)
+    market, simulated = on_bars_of(real, cast(Market, start.build(**start.values)), seed)
     facts, reach = day_facts(simulated), NormalDist().inv_cdf((1 + LEVEL) / 2) / len(real) ** 0.5
     values = {name: start.values[name] for name, fact in _FACT_OF.items() if fact in facts}
     factors = {name: np.exp(reach * np.log(facts[_FACT_OF[name]]).std()) for name in values}
@@ -51,6 +50,5 @@ def calibrate_few(real: TradingDays, start: Start, seed: int) -> tuple[dict[str,
         "search": None,
         "days": {"fitted": len(real), "held_back": 0},
         "comparison": compare_days(real.paths, simulated, tick=real.tick, seed=seed),
-        "notes": real.notes,
     }
     return content, market

@@ -18,6 +18,7 @@ from marketloom.core.model import Model
 from marketloom.core.paths import Paths
 from marketloom.core.progress import progress
 from marketloom.jobs.calibrating import few_days
+from marketloom.jobs.calibrating.fine_bars import REPORT_DAYS, merged, on_bars_of
 from marketloom.jobs.calibrating.start import Start, Vary
 from marketloom.market import Market
 from marketloom.realism import compare_days, compare_paths, on_ticks
@@ -25,8 +26,6 @@ from marketloom.realism.symbols import on_one_scale
 from marketloom.realism.words import count_of, date_span
 
 Real = TradingDays | Paths
-
-_REPORT_DAYS = 240
 
 
 @dataclass(frozen=True)
@@ -47,12 +46,15 @@ def calibrate_one(
     real: Real, plan: Plan, workers: Workers, checkpoints: Path | None
 ) -> tuple[dict[str, Any], Model]:
     """The content of `result.json`, and the calibrated model."""
+    days = cast(TradingDays, real)
+    coarse = merged(days) if isinstance(plan.model, Market) else real
+    notes = {"notes": coarse.notes if isinstance(coarse, TradingDays) else ()}
     if few_days.suits(real, plan.model, plan.vary):
-        return few_days.calibrate_few(
-            cast(TradingDays, real), _start(plan, real, workers, checkpoints), plan.seed
-        )
+        start = _start(plan, coarse, workers, checkpoints)
+        content, model = few_days.calibrate_few(days, start, plan.seed)
+        return content | notes, model
     held = calibration.hold_back(paths_of(real), plan.holdout)
-    fitted = real[~held]
+    fitted = coarse[~held]
     target = _target(fitted)
     # Before the start, which takes long: an objective refuses data that it cannot score.
     objective = calibration.make_objective(plan.objective, target, plan.gan)
@@ -73,9 +75,12 @@ def calibrate_one(
     found = calibration.estimate(trials, start.values, search=plan.search, budget=plan.budget)
     search = _search_record(plan, trials, found)
 
-    with progress("Checking the fit", _REPORT_DAYS) as trials.advance:
-        simulated = trials.paths(found.point, _REPORT_DAYS)
+    with progress("Checking the fit", REPORT_DAYS) as trials.advance:
+        simulated = trials.paths(found.point, REPORT_DAYS)
     findings = calibration.findings(found, target, simulated, trials.random)
+    model = start.build(**found.values)
+    if coarse is not real:
+        model, simulated = on_bars_of(days, model, plan.seed)
     subject = real.symbol if isinstance(real, TradingDays) else ", ".join(target.channels)
     content = {
         "title": f"{subject}: calibration of {start.name}",
@@ -91,9 +96,8 @@ def calibrate_one(
         "landscape": calibration.landscape(trials, found),
         "days": {"fitted": len(target), "held_back": held.sum()},
         "comparison": _comparison(real, held, simulated, plan.seed),
-        "notes": real.notes if isinstance(real, TradingDays) else (),
     }
-    return content, start.build(**found.values)
+    return content | notes, model
 
 
 def paths_of(real: Real) -> Paths:
