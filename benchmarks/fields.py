@@ -80,14 +80,16 @@ def heat():
 
 def smile():
     print("implied volatility, 5,000 days")
-    model = timed_fit(history()).model
-    show(moments(model.sample(4096, seed=1).values), moments(smiles(200_000, seed=1)[None]))
+    result = timed_fit(history())
+    truth = moments(smiles(200_000, seed=1)[None])
+    show(moments(result.model.sample(4096, seed=1).values), truth)
+    print(result)
 
 
 def books(file):
-    began = time.perf_counter()
+    wall, cpu = time.perf_counter(), time.process_time()
     field = read_field(file)
-    print(f"reading: {time.perf_counter() - began:.2f} s")
+    print(f"reading: {time.perf_counter() - wall:.2f} s, {time.process_time() - cpu:.2f} s of CPU")
     training, judged = Windows.of(field, 32).split(0.7)
     real = judged.paths(4096).values
 

@@ -85,6 +85,15 @@ def test_volatility_curves_stay_smooth_on_a_finer_grid():
     assert np.ptp(values[:, 16]) > 0.03
 
 
+def test_a_fixed_start_and_fixed_ends_are_kept_exactly():
+    moves = np.random.default_rng(0).normal(0, 0.1, (150, 6, 5))
+    moves[:, 0], moves[..., [0, -1]] = 0, 0
+    result = marketloom.fit(0.3 * np.exp(moves.cumsum(axis=1)), model="spde", steps=5)
+    drawn = result.model.sample(500, seed=0).values
+    assert set(drawn[:, 0].ravel()) == set(drawn[..., [0, -1]].ravel()) == {0.3}
+    assert np.log(drawn[:, -1, 1:-1]).std() == pytest.approx(0.1 * 5**0.5, rel=0.15)
+
+
 def test_a_field_without_memory_is_found_out():
     random = np.random.default_rng(0)
     real = random.standard_normal((400, 1, 4)) + 0.3 * random.standard_normal((400, 6, 4))
@@ -99,7 +108,7 @@ def test_a_field_without_memory_is_found_out():
     ("options", "cause"),
     [
         (("--kernel", "rbf"), "--kernel must be id, sqr, cexp"),
-        (("--set", "levels=4"), "levels must be a whole number from 1 to 3"),
+        (("--set", "levels=4"), "has 3 levels a side, but 4 are needed"),
         (("--set", "seconds=600"), "the data is too short"),
         (("--set", "holdout=1"), "holdout must be a share"),
         (("--history", 8), "has no setting history"),

@@ -107,7 +107,7 @@ def test_the_score_alone_corrects_a_wrong_start(kernel, monkeypatch):
     field = Paths(values, np.arange(20_000), "abcd")
     wrong = {"fixed_step": 0.6 * np.eye(4), "fixed_offset": np.zeros((4, 1))}
     monkeypatch.setattr(fitting, "linear_model", lambda *_: wrong | {"fixed_root": np.eye(4) / 2})
-    model, _ = fit_spde(field, Windows.of(field, 5), Plan(kernel, steps=200))
+    model, _ = fit_spde(field, Windows.of(field, 5), Plan(kernel, steps=300))
     drawn = model.sample(2048, seed=0).values
     assert drawn[:, -1].std() == pytest.approx(1, abs=0.15)
     assert abs(memory(drawn)[0]) < 0.2

@@ -51,15 +51,15 @@ def simulate(
         scheduler: the address of a Dask scheduler.
     """
     check_seed(seed)
-    model = load(model, changes, fundamental=fundamental, reading=reading)
+    opened: Any = load(model, changes, fundamental=fundamental, reading=reading)
     if given is not None:
-        if not hasattr(model, "given"):
+        if not hasattr(opened, "given"):
             raise SettingError("--given needs a path model; this one cannot continue from data")
-        model = model.given(_history(model, given, reading))
-    each = model.sample(1, seed=seed).values.size
+        opened = opened.given(_history(opened, given, reading))
+    each = opened.sample(1, seed=seed).values.size
     limit = MAX_VALUES_IN_A_FRAME if out is None else MAX_VALUES_IN_A_FILE
     check_whole("-n", n, 1, limit // each)
-    pieces = _pieces(model, n, seed, max(1, _VALUES_IN_A_PIECE // each), scheduler)
+    pieces = _pieces(opened, n, seed, max(1, _VALUES_IN_A_PIECE // each), scheduler)
     if out is not None:
         write_table(out, pieces, overwrite=overwrite)
         return None

@@ -67,8 +67,8 @@ def _ks(sides: Mapping[str, np.ndarray], seed: int) -> dict[str, Any]:
     times = np.unique(np.linspace(0, real.shape[1] - 1, _MOST_TIMES).round().astype(int))
 
     def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        columns = (each[:, times].reshape(len(each), -1) for each in (a, b))
-        return batch_ks(*columns, seed=seed, repeats=_REPEATS).reshape(len(times), -1)
+        a, b = (each[:, times].reshape(len(each), -1) for each in (a, b))
+        return batch_ks(a, b, seed, _REPEATS).reshape(len(times), -1)
 
     half = (len(real) + 1) // 2
     trained = "training" in sides

@@ -41,7 +41,8 @@ def evaluate_fields(
     field = read_field(against, reading, seconds=seconds, levels=levels)
     notes, field = list(getattr(field, "notes", ())), field.select(simulated.channels)
     dated = field.dates is not None and simulated.dates is not None
-    if (model or dated) and not 0.6 < _usual_step(field) / step < 1.6:
+    timed = model and field.dates is None and _usual_step(field) != 1
+    if (timed or dated) and not 0.6 < _usual_step(field) / step < 1.6:
         raise DataError(
             f"the real times are {_usual_step(field):,g} apart and the simulated ones {step:,g}; "
             "give data of the same spacing, or change the model's with --set step="

@@ -61,12 +61,14 @@ def fit_spde(
         learner = SpdeLearner(windows, scores, events, weights, plan.kernel)
         run = (scores, windows.starts, windows.length, plan, seed)
         schedule = Schedule(plan.steps, checks=int(np.clip(plan.steps // 50, 1, 20)))
-        record = train(learner, schedule, seed, checkpoints and Checkpoint.of(checkpoints, *run))
+        checkpoint = Checkpoint.of(checkpoints, *run) if checkpoints else None
+        record = train(learner, schedule, seed, checkpoint)
     weights = {name: each.numpy(force=True) for name, each in learner.model.named_parameters()}
-    first = scores[windows.starts]
+    first, seen = scores[windows.starts], windows.rows[windows.starts]
     patterns = 1 if events.all() else _KEPT_EVENTS // (windows.length * len(grid))
     weights |= {
         "anchor": np.array([np.zeros(len(grid)), np.ones(len(grid))], np.float32),
+        "first_fixed": np.where(np.ptp(seen, axis=0) == 0, seen[0], np.nan),
         "first_mean": first.mean(axis=0),
         "first_root": square_root(np.cov(first.T)),
         "move_root": square_root(np.cov(np.diff(scores, axis=0)[windows.steps].T)),

@@ -57,6 +57,8 @@ def _steady_root(step: np.ndarray, steady: np.ndarray, moved: np.ndarray) -> np.
 
 
 def square_root(covariance: np.ndarray) -> np.ndarray:
-    """The symmetric root, with negative variances taken as zero."""
+    """The symmetric root, with negative variances taken as zero and constants kept exact."""
     variances, directions = np.linalg.eigh(covariance)
-    return directions * variances.clip(min=0) ** 0.5 @ directions.T
+    root = directions * variances.clip(min=0) ** 0.5 @ directions.T
+    varies = covariance.diagonal() > 0
+    return root * np.outer(varies, varies)

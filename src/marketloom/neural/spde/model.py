@@ -158,11 +158,11 @@ class NeuralSPDE:
             scores = between.jumped(scores, self._clock, random)
         places = self.grid.places(self.output).round(9)
         values = self.scale.values(between.across(scores, places), places)
-        if self.first is not None:
-            # A value that has not moved yet is the given one, even if training never saw it.
-            known = places.astype(int)
-            held = (scores == scores[0])[..., known] & (places == known)
-            values = np.where(held, self.first[known], values)
+        # Until it moves, a value is exactly the given one, or the one that all runs start at.
+        known = places.astype(int)
+        first = (self.weights["first_fixed"] if self.first is None else self.first)[known]
+        held = (scores == scores[0])[..., known] & (places == known) & ~np.isnan(first)
+        values = np.where(held, first, values)
         return (_without_holes(values) if self.grid.book else values).swapaxes(0, 1)
 
     def _events(self, paths: int, random: np.random.Generator) -> Iterator[np.ndarray]:

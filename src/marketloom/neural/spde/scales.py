@@ -55,7 +55,7 @@ class Ranks:
             [own.searchsorted(column, side) for side in ("left", "right")]
             for own, column in zip(self.quantiles, values.T, strict=True)
         ]
-        return np.moveaxis(ranks, 0, -1) / _QUANTILES
+        return np.moveaxis(np.array(ranks), 0, -1) / _QUANTILES
 
 
 @dataclass(frozen=True, eq=False)
