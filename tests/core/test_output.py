@@ -131,3 +131,8 @@ def test_a_new_tape_leaves_none_of_the_earlier_one(cli, tmp_path):
     cli(*tape)
     cli(*tape, "--format", "lobster", "--seed", 1, "--overwrite")
     assert {entry.name for entry in (tmp_path / "tape").iterdir()} == {"lobster", "result.json"}
+
+
+def test_a_folder_of_models_points_to_one(model):
+    with pytest.raises(ModelError, match=r"inside it, such as .*model$"):
+        load(model.parent)

@@ -129,3 +129,9 @@ def test_a_running_total_of_volume_becomes_each_bars_own():
     assert_same(series, bars)
     assert any("running total" in note for note in series.notes)
     assert_same(read(running, Reading(raw=True))[0], running)
+
+
+def test_paths_under_other_names_are_told_the_right_ones():
+    table = pd.DataFrame({"run": np.repeat([0, 1], 20), "t": [*range(20)] * 2})
+    with pytest.raises(DataError, match="path and step"):
+        read(table.assign(price=100 + np.arange(40) / 10))

@@ -40,7 +40,9 @@ def read_model(folder: Path) -> Saved:
 
     recover(folder)
     if not (folder / "model.json").is_file():
-        raise ModelError(f"{folder} is not a model folder: it has no model.json")
+        inside = min(folder.glob("[!.]*/model.json"), default=None)
+        hint = f"; give one of the models inside it, such as {inside.parent}" if inside else ""
+        raise ModelError(f"{folder} is not a model folder: it has no model.json{hint}")
     try:
         manifest = json.loads((folder / "model.json").read_bytes())
         if manifest["format"] > FORMAT_VERSION:

@@ -54,6 +54,8 @@ def in_time_order(series: Series) -> Series:
             f"{listed(series.sources)}: {len(differing):,} rows share a time, such as "
             f"{series.stamp_text(differing[0])}, but not a price; name the column that tells them "
             "apart with --column symbol=NAME or --column time=NAME"
+            + "; for ready-made paths, call the columns path and step"
+            * (series.clock == "steps")
         )
     if len(differing):
         series = series.noted(f"{len(differing):,} repeated times differ in price; kept the last")

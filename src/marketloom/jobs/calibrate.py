@@ -115,7 +115,7 @@ def _apart(
     draft: Draft | None,
     out: Any,
 ) -> Result:
-    results = {}
+    results: dict[str, Result] = {}
     for name, days in parts.items():
         logging.getLogger("marketloom").info("%s, %d of %d:", name, len(results) + 1, len(parts))
         own = draft and Draft(draft.folder / name, draft.checkpoints / name)
