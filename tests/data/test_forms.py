@@ -390,3 +390,10 @@ def test_one_column_of_numbers_with_commas_is_never_two(tmp_path, form, marks, d
 def test_two_named_columns_of_whole_numbers_stay_two(tmp_path):
     text = "A,B\n" + "".join(f"{100 + i % 7},{50 + i % 5}\n" for i in range(30))
     assert [series.name for series in read(saved(tmp_path, text))] == ["A", "B"]
+
+
+@pytest.mark.parametrize("gap", ["", "\t"])
+def test_dates_and_whole_prices_stay_two_columns(tmp_path, gap):
+    text = "".join(f"202001{day:02},{gap}{100 + day}\n" for day in range(1, 29))
+    [series] = read(saved(tmp_path, text))
+    assert (series.stamp_text(0), series.prices[0]) == ("2020-01-01", 101)
