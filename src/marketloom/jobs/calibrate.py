@@ -18,6 +18,7 @@ from marketloom.jobs.calibrating.start import check_vary
 from marketloom.jobs.calibrating.steps import Plan, Real, calibrate_one
 from marketloom.jobs.load import load
 from marketloom.market import Market
+from marketloom.neural.device import resolve
 from marketloom.report import Result
 from marketloom.report.calibration import calibration_page, calibration_summary
 from marketloom.report.calibration_parts import parts_page, parts_summary
@@ -38,6 +39,7 @@ def calibrate(
     budget: int = calibration.BUDGET,
     holdout: float = 0.25,
     by: str | None = None,
+    device: str = "auto",
     scheduler: str | None = None,
     seed: int = 0,
     reading: Reading | None = None,
@@ -60,14 +62,18 @@ def calibrate(
         holdout: the share of the dates that is kept from the fit, and reported on.
         by: calibrate each `symbol`, `file`, `week`, `month` or `year` apart, and compare them.
             `.model` is then a dict of models.
+        device: `auto`, `cpu` or `cuda`, for the GAN. `auto` is the CPU.
         scheduler: the address of a Dask scheduler.
     """
     calibration.check_objective(objective, gan)
+    device = resolve(device, scheduler)
+    if device != "cpu" and gan is None:
+        raise SettingError("only the objectives that use --gan run on a GPU; leave out --device")
     calibration.check_search(search, budget)
     names = [vary] if isinstance(vary, str) else vary or ()
     ranges = dict(vary) if isinstance(vary, Mapping) else dict.fromkeys(names)
     source = _source(market, model, ranges)
-    plan = Plan(source, ranges, objective, gan, search, budget, holdout, check_seed(seed))
+    plan = Plan(source, ranges, objective, gan, search, budget, holdout, check_seed(seed), device)
     how = reading or Reading(), model is None
     with (
         nullcontext() if out is None else whole_folder(out, overwrite=overwrite) as draft,

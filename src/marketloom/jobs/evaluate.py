@@ -15,7 +15,7 @@ from marketloom.data import Reading, kind_of
 from marketloom.jobs.evaluation.days import evaluate_days
 from marketloom.jobs.evaluation.fields import evaluate_fields, gives_fields
 from marketloom.jobs.evaluation.paths import evaluate_paths
-from marketloom.jobs.load import load
+from marketloom.jobs.load import load, placed
 from marketloom.report import Result, evaluation_page, evaluation_summary
 
 MAX_COUNT = 100_000
@@ -29,6 +29,7 @@ def evaluate(
     n: int | None = None,
     length: int | None = None,
     changes: Mapping[str, Any] | None = None,
+    device: str = "auto",
     seed: int = 0,
     reading: Reading | None = None,
     overwrite: bool = False,
@@ -43,6 +44,7 @@ def evaluate(
         n: how many days or paths to draw from a model.
         length: the points in each compared path; by default the model's own, or 64.
         changes: the model's settings to change, by name.
+        device: `auto`, `cpu` or `cuda`, for a neural model. `auto` is the CPU.
         reading: how to read the real data.
     """
     check_seed(seed)
@@ -55,7 +57,7 @@ def evaluate(
         if out is None
         else whole_folder(out, overwrite=overwrite, model=False) as draft
     ):
-        source = _opened(model, n, changes)
+        source = placed(_opened(model, n, changes), device)
         if gives_fields(source, against, reading):
             found = evaluate_fields(source, against, reading, n, length, seed)
         elif _gives_days(source, against, reading):

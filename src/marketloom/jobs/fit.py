@@ -11,6 +11,7 @@ from marketloom.core.model import check_seed
 from marketloom.core.output import whole_folder
 from marketloom.data import Reading
 from marketloom.jobs.fitting import Request
+from marketloom.neural.device import gpu_memory, resolve
 from marketloom.report import Result, fit_page, fit_summary
 
 # For each --model, its title and the module of `jobs.fitting` that fits it.
@@ -32,6 +33,7 @@ def fit(
     out: str | Path | None = None,
     *,
     model: str = "sde",
+    device: str = "auto",
     seed: int = 0,
     reading: Reading | None = None,
     overwrite: bool = False,
@@ -42,6 +44,7 @@ def fit(
     Args:
         data: files, folders, frames, arrays or `Paths`: price series, or ready-made paths.
         out: the model folder. An interrupted fit resumes when run again with the same one.
+        device: `auto`, `cpu` or `cuda`, for a neural model. `auto` is the CPU.
         options: the model's settings. For the Neural SDE: `length`, `history`, `label`, `steps`,
             `solver`, `jumps`, `hidden`, `width`, `depth`, and `penalty`, a Torch function of the
             generated (path, point, channel) values that is added to the loss. For the Neural SPDE:
@@ -51,11 +54,13 @@ def fit(
     if model not in MODELS:
         raise SettingError(f"unknown model {model!r}; choose from {', '.join(MODELS)}")
     title, family = MODELS[model]
+    device = resolve(device)
     given = {name: value for name, value in options.items() if value is not None}
     with nullcontext() if out is None else whole_folder(out, overwrite=overwrite) as draft:
         checkpoints = draft.checkpoints if draft else None
-        request = Request(data, model, given, seed, reading or Reading(), checkpoints)
-        fitted, content = import_module(f"marketloom.jobs.fitting.{family}").fit(request)
+        request = Request(data, model, given, seed, reading or Reading(), checkpoints, device)
+        with gpu_memory():
+            fitted, content = import_module(f"marketloom.jobs.fitting.{family}").fit(request)
         content = {"title": title, "model": model, "seed": seed} | content
         result = Result(content, page=fit_page, summary=fit_summary, folder=out, model=fitted)
         if draft:

@@ -12,6 +12,7 @@ from marketloom.core.folder import damaged, read_model
 from marketloom.core.model import Model
 from marketloom.core.output import recover
 from marketloom.core.paths import Paths
+from marketloom.neural.device import resolve
 
 if TYPE_CHECKING:
     from marketloom.data import Reading
@@ -32,6 +33,7 @@ def load(
     *,
     fundamental: Any = None,
     reading: Reading | None = None,
+    device: str = "auto",
 ) -> Model:
     """The model that a folder, a `.toml` file or a preset's name stands for.
 
@@ -39,6 +41,7 @@ def load(
         changes: settings to change, by name.
         fundamental: a path model, its folder, or prices, for a market's value to follow.
         reading: how to read those prices.
+        device: `auto`, `cpu` or `cuda`, for a neural model. `auto` is the CPU.
     """
     opened = _open(model) if isinstance(model, str | Path) else model
     if changes:
@@ -49,7 +52,17 @@ def load(
         if not hasattr(opened, "driven_by"):
             raise SettingError("--fundamental needs a market; this model has no order book")
         opened = opened.driven_by(_value_paths(fundamental, reading))
-    return opened
+    return placed(opened, device)
+
+
+def placed(model: Any, device: str) -> Any:
+    """A model that samples on `device`. With `auto`, it stays where it is."""
+    name = resolve(device)
+    if device != "auto" and hasattr(model, "on"):
+        return model.on(name)
+    if name != "cpu":
+        raise SettingError("only neural models run on a GPU; leave out --device")
+    return model
 
 
 def _value_paths(source: Any, reading: Reading | None) -> Model | Paths:

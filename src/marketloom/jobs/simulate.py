@@ -16,6 +16,7 @@ from marketloom.core.paths import Paths
 from marketloom.core.progress import progress
 from marketloom.core.tables import Columns, write_table
 from marketloom.jobs.load import load
+from marketloom.neural.device import resolve
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,6 +38,7 @@ def simulate(
     given: Any = None,
     fundamental: Any = None,
     reading: Reading | None = None,
+    device: str = "auto",
     scheduler: str | None = None,
     overwrite: bool = False,
 ) -> pd.DataFrame | None:
@@ -48,10 +50,12 @@ def simulate(
         given: recent data for a path model to continue from.
         fundamental: a path model, or prices, for a market's value to follow.
         reading: how to read `given` or `fundamental`.
+        device: `auto`, `cpu` or `cuda`, for a neural model. `auto` is the CPU.
         scheduler: the address of a Dask scheduler.
     """
     check_seed(seed)
-    opened: Any = load(model, changes, fundamental=fundamental, reading=reading)
+    resolve(device, scheduler)
+    opened: Any = load(model, changes, fundamental=fundamental, reading=reading, device=device)
     if given is not None:
         if not hasattr(opened, "given"):
             raise SettingError("--given needs a path model; this one cannot continue from data")

@@ -17,8 +17,8 @@ Arrays = dict[str, torch.Tensor]
 
 
 def gather(parts: Mapping[str, Part]) -> Arrays:
-    """A copy of every tensor in the modules and optimisers."""
-    arrays = {}
+    """A copy of every tensor in the modules and optimisers, on the CPU."""
+    arrays: Arrays = {}
     for name, part in parts.items():
         state = part.state_dict()
         if isinstance(part, torch.optim.Optimizer):
@@ -26,7 +26,9 @@ def gather(parts: Mapping[str, Part]) -> Arrays:
             state = {
                 f"{index}/{key}": value for index, slot in slots for key, value in slot.items()
             }
-        arrays |= {f"{name}/{key}": value.contiguous().clone() for key, value in state.items()}
+        arrays |= {
+            f"{name}/{key}": value.cpu().contiguous().clone() for key, value in state.items()
+        }
     return arrays
 
 

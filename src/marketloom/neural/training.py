@@ -122,18 +122,23 @@ def train(
         scatter(parts, arrays)
         log.info("Resuming from step %d of %d.", record.step, schedule.steps)
 
+    gpus = list({weight.device for weight in learner.model.parameters() if weight.is_cuda})
+
     def take(step: int) -> float:
         for group, rate in zip(groups, rates, strict=True):
             group["lr"] = rate * schedule.rate(step) / 2**record.recoveries
         random = np.random.default_rng([seed, step, record.recoveries])
-        torch.default_generator.manual_seed(int(random.integers(2**63)))
+        torch_seed = int(random.integers(2**63))
+        torch.default_generator.manual_seed(torch_seed)
+        if gpus:
+            torch.cuda.manual_seed(torch_seed)
         loss = _finite(learner.step(random))
         _blend(average, learner.model, (_AVERAGE_POWER + 1) / (step + _AVERAGE_POWER + 1))
         advance(1, note)
         return float(loss)
 
     stride, note = -(-schedule.steps // schedule.checks), ""
-    with progress("Training", schedule.steps) as advance, torch.random.fork_rng(devices=[]):
+    with progress("Training", schedule.steps) as advance, torch.random.fork_rng(devices=gpus):
         advance(record.step)
         while record.step < schedule.steps and record.worse_checks < schedule.patience:
             end = min(record.step + stride, schedule.steps)

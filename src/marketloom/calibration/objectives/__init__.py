@@ -35,7 +35,9 @@ def check_objective(name: str, gan: str | Path | None) -> None:
         raise SettingError(f"the {name} objective uses no GAN; leave out --gan")
 
 
-def make_objective(name: str, real: Paths, gan: str | Path | None = None) -> Objective:
-    """The named objective, fitted to real paths. `gan` is a fitted model's folder."""
+def make_objective(
+    name: str, real: Paths, gan: str | Path | None = None, device: str = "cpu"
+) -> Objective:
+    """The named objective, fitted to real paths. `gan` is a model's folder, to run on `device`."""
     check_objective(name, gan)
-    return objective_class(name)(real, *([] if gan is None else [Path(gan)]))
+    return objective_class(name)(real, *([] if gan is None else [Path(gan), device]))

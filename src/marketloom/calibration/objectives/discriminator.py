@@ -18,8 +18,8 @@ class MeanDiscriminator(Objective):
     title = "mean discriminator score"
     needs_gan = True
 
-    def __init__(self, real: Paths, gan: Path) -> None:
-        self._critic = Critic(gan, real)
+    def __init__(self, real: Paths, gan: Path, device: str = "cpu") -> None:
+        self._critic = Critic(gan, real, device)
         self.real = np.ones((len(real), 1))
 
     def features(self, paths: Paths) -> np.ndarray:

@@ -19,8 +19,8 @@ class FeatureEnergy(Objective):
     title = "energy score on a discriminator's features"
     needs_gan = True
 
-    def __init__(self, real: Paths, gan: Path) -> None:
-        self._critic = Critic(gan, real)
+    def __init__(self, real: Paths, gan: Path, device: str = "cpu") -> None:
+        self._critic = Critic(gan, real, device)
         self._whiten = Whitening(self._critic(real)[0])
         super().__init__(real)
 

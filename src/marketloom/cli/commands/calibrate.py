@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Option, echo
 
-from marketloom.cli.options import Data, OutFolder, Overwrite, Scheduler, Seed
+from marketloom.cli.options import Data, Device, OutFolder, Overwrite, Scheduler, Seed
 from marketloom.cli.reading import with_reading
 from marketloom.core.errors import SettingError
 
@@ -40,6 +40,7 @@ def calibrate(
         str | None,
         Option(metavar="PART", help="Calibrate each symbol, file, week, month or year apart."),
     ] = None,
+    device: Device = "auto",
     scheduler: Scheduler = None,
     seed: Seed = 0,
     overwrite: Overwrite = False,
@@ -63,6 +64,7 @@ def calibrate(
         budget=BUDGET if budget is None else budget,
         holdout=holdout,
         by=by,
+        device=device,
         scheduler=scheduler,
         seed=seed,
         reading=reading,

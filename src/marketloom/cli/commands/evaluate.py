@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, echo
 
-from marketloom.cli.options import Changes, OutFolder, Overwrite, Seed, parse_changes
+from marketloom.cli.options import Changes, Device, OutFolder, Overwrite, Seed, parse_changes
 from marketloom.cli.reading import with_reading
 
 
@@ -21,6 +21,7 @@ def evaluate(
     n: Annotated[int | None, Option("-n", help="How many days or paths to draw.")] = None,
     length: Annotated[int | None, Option(metavar="POINTS", help="Points in each path.")] = None,
     changes: Changes = None,
+    device: Device = "auto",
     seed: Seed = 0,
     overwrite: Overwrite = False,
     *,
@@ -36,6 +37,7 @@ def evaluate(
         n=n,
         length=length,
         changes=parse_changes(changes),
+        device=device,
         seed=seed,
         reading=reading,
         overwrite=overwrite,

@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from typer import Option, echo
 
-from marketloom.cli.options import Data, OutFolder, Overwrite, Seed, parse_changes
+from marketloom.cli.options import Data, Device, OutFolder, Overwrite, Seed, parse_changes
 from marketloom.cli.reading import with_reading
 
 
@@ -38,6 +38,7 @@ def fit(
             "--set", metavar="NAME=VALUE", help="Another setting: solver, hidden, width, depth."
         ),
     ] = None,
+    device: Device = "auto",
     seed: Seed = 0,
     overwrite: Overwrite = False,
     *,
@@ -52,6 +53,7 @@ def fit(
         "data",
         "out",
         "model",
+        "device",
         "seed",
         "reading",
         "overwrite",
@@ -63,6 +65,7 @@ def fit(
         "history": history,
         "label": label,
         "steps": steps,
+        "device": device,
         "kernel": kernel,
         "jumps": jumps or None,
     }

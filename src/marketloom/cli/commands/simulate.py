@@ -17,6 +17,7 @@ def simulate(
         list[Path] | None, Option("--given", metavar="DATA", help="Recent data to continue from.")
     ] = None,
     fundamental: options.Fundamental = None,
+    device: options.Device = "auto",
     seed: options.Seed = 0,
     scheduler: options.Scheduler = None,
     overwrite: options.Overwrite = False,
@@ -35,6 +36,7 @@ def simulate(
         given=given,
         fundamental=fundamental,
         reading=reading,
+        device=device,
         scheduler=scheduler,
         overwrite=overwrite,
     )

@@ -40,6 +40,7 @@ class Plan:
     budget: int
     holdout: float
     seed: int
+    device: str = "cpu"
 
 
 def calibrate_one(
@@ -57,7 +58,7 @@ def calibrate_one(
     fitted = coarse[~held]
     target = _target(fitted)
     # Before the start, which takes long: an objective refuses data that it cannot score.
-    objective = calibration.make_objective(plan.objective, target, plan.gan)
+    objective = calibration.make_objective(plan.objective, target, plan.gan, plan.device)
     start = _start(plan, fitted, workers, checkpoints)
     trials = Trials(
         start.build,

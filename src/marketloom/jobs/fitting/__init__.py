@@ -19,6 +19,7 @@ class Request:
     seed: int
     reading: Reading
     checkpoints: Path | None
+    device: str = "cpu"
 
     def allow(self, names: Collection[str]) -> None:
         """Refuse any option but these."""

@@ -31,7 +31,9 @@ def fit(request: Request) -> tuple[NeuralSPDE, dict[str, Any]]:
     usual = min(field.values.shape[1], _LENGTH)
     length = check_whole("--length", request.options.get("length", usual), 2, _MOST_LENGTH)
     training, judged = Windows.of(field, length).split(1 - holdout)
-    model, record = fit_spde(field, training, plan, request.seed, request.checkpoints)
+    model, record = fit_spde(
+        field, training, plan, request.seed, request.checkpoints, request.device
+    )
     settings = {"model": "spde", "length": length, "holdout": holdout, "seed": request.seed}
     note = (
         f"trained on the {len(training):,} windows in the first {1 - holdout:.0%} of the data; "

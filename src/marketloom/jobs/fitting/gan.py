@@ -44,6 +44,7 @@ def fit(request: Request) -> tuple[DayGAN, dict[str, Any]]:
         tick=request.reading.tick,
         seed=seed,
         checkpoints=request.checkpoints,
+        device=request.device,
         **request.pick(["steps"]),
     )
 

@@ -30,6 +30,8 @@ _CASES, _DRAWS, _GARCH_MEMORY = 256, 128, 300
 def fit(request: Request) -> tuple[ScenarioModel, dict[str, Any]]:
     neural = request.model in LOSSES
     request.allow((*_WINDOW, *_TRAINING, *_ARCHITECTURE) if neural else _WINDOW[:2])
+    if request.device != "cpu" and not neural:
+        raise SettingError(f"--model {request.model} runs on the CPU only; leave out --device")
     architecture = Architecture(**request.pick(_ARCHITECTURE))
     training, validation, notes = _read(request)
     model: ScenarioModel
@@ -84,6 +86,7 @@ def _train(
         loss=LOSSES[request.model],
         seed=request.seed,
         checkpoints=request.checkpoints,
+        device=request.device,
         **request.pick(_TRAINING),
     )
     return model, record.report() | {"settings": asdict(architecture) | {"steps": record.step}}

@@ -40,6 +40,7 @@ def fit_gan(
     tick: float | None = None,
     seed: int = 0,
     checkpoints: Path | None = None,
+    device: str = "cpu",
 ) -> tuple[DayGAN, list[Check], int]:
     """The model, the judge's measures at each check, and the step whose weights were kept.
 
@@ -55,15 +56,16 @@ def fit_gan(
             f"{len(days.times) - 1:,}; change --bar-seconds or --window"
         )
     with one_thread():
-        learner = _Learner(*_untrained(days, architecture, tick, seed), judge, steps, stop)
-        run = (days.values, learner.game.real.numpy(), architecture, steps, stop, seed)
+        gan, real = _untrained(days, architecture, tick, seed)
+        learner = _Learner(gan.on(device), real, judge, steps, stop)
+        run = (days.values, real, architecture, steps, stop, seed)
         checkpoint = Checkpoint.of(checkpoints, *run) if checkpoints else None
         schedule = Schedule(steps, _CHECKS, patience=_CHECKS, least=learner.least)
         try:
             kept = train(learner, schedule, seed, checkpoint).kept_step
         except _Converged:
             kept = int(learner.log.checks[-1]["step"])
-    learner.model.eval()
+    learner.model.cpu().eval()
     return learner.gan, learner.log.checks, kept
 
 

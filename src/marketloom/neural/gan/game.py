@@ -22,7 +22,7 @@ class Game:
     """Both networks, their optimisers, and the (day, channel, bar) real days."""
 
     def __init__(self, networks: Networks, real: np.ndarray) -> None:
-        self.networks, self.real = networks, torch.from_numpy(real)
+        self.networks, self.real = networks, torch.from_numpy(real).to(networks.device)
         self.optimisers = {
             name: torch.optim.AdamW(
                 getattr(networks, name).parameters(), _RATE, _BETAS, weight_decay=decay, fused=True

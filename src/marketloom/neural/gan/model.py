@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from marketloom.core.errors import DataError, ModelError, SettingError
 from marketloom.core.folder import Saved, damaged, read_model
 from marketloom.core.model import check_sample
 from marketloom.core.paths import Paths
+from marketloom.neural.device import gpu_memory
 from marketloom.neural.gan.form import Form
 from marketloom.neural.gan.networks import Architecture, Networks
 from marketloom.neural.threads import one_thread
@@ -48,7 +50,7 @@ class DayGAN:
         """Days `start` to `start + n - 1`, dated on successive weekdays and labelled by symbol."""
         check_sample(n, seed, start, 8 * len(self.times))
         blocks = range(start // _BLOCK, (start + n - 1) // _BLOCK + 1)
-        with torch.no_grad(), one_thread():
+        with torch.no_grad(), one_thread(), gpu_memory():
             drawn = np.concatenate([self._block(seed, block) for block in blocks])
         encoded = drawn[start % _BLOCK :][:n].clip(*self.reach[:, :, None])
         days = start + np.arange(n)
@@ -80,6 +82,10 @@ class DayGAN:
             raise SettingError(f"a GAN's only setting is symbol, one of {', '.join(self.symbols)}")
         return replace(self, symbol=str(changes["symbol"]))
 
+    def on(self, device: str) -> DayGAN:
+        """A copy that samples on the device that Torch knows by this name."""
+        return replace(self, networks=deepcopy(self.networks).to(device))
+
     def scores(self, days: Paths, seed: int = 0) -> np.ndarray:
         """The discriminator's probability that each day, of a symbol that it knows, is real."""
         jitter = np.random.default_rng(seed).random((len(days), *self.form.profile.shape))
@@ -103,7 +109,8 @@ class DayGAN:
             "whole_volume": self.whole_volume,
         }
         arrays = {
-            f"networks/{k}": weight.numpy() for k, weight in self.networks.state_dict().items()
+            f"networks/{k}": weight.numpy(force=True)
+            for k, weight in self.networks.state_dict().items()
         }
         arrays |= {f"form/{name}": array for name, array in asdict(self.form).items()}
         return Saved("gan", settings, arrays | {"times": self.times, "reach": self.reach})
@@ -113,7 +120,7 @@ class DayGAN:
 
     def _block(self, seed: int, block: int) -> np.ndarray:
         random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[block]))
-        return self.networks.generate(_BLOCK, random).numpy()
+        return self.networks.generate(_BLOCK, random).numpy(force=True)
 
 
 def restore(saved: Saved, folder: Path) -> DayGAN:
@@ -142,10 +149,12 @@ def restore(saved: Saved, folder: Path) -> DayGAN:
 def judged(networks: Networks, encoded: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The discriminator's (day, feature) features of encoded days, and its (day,) probabilities."""
     discriminator = networks.discriminator
-    with torch.no_grad(), one_thread():
-        blocks = torch.from_numpy(encoded).split(_BLOCK)
+    with torch.no_grad(), one_thread(), gpu_memory():
+        blocks = torch.from_numpy(encoded).to(networks.device).split(_BLOCK)
         features = torch.cat([discriminator.features(block) for block in blocks])
-        return features.double().numpy(), discriminator.head(features).double().sigmoid().numpy()
+        return features.double().numpy(force=True), discriminator.head(
+            features
+        ).double().sigmoid().numpy(force=True)
 
 
 class Critic:
@@ -154,10 +163,10 @@ class Critic:
     Every day is put in the units of `real`, so a wrong level of volatility or volume shows.
     """
 
-    def __init__(self, gan: DayGAN | Path, real: Paths) -> None:
+    def __init__(self, gan: DayGAN | Path, real: Paths, device: str = "cpu") -> None:
         gan = gan if isinstance(gan, DayGAN) else _open(gan)
         _check_suited(gan, real)
-        self._networks = gan.networks
+        self._networks = gan.on(device).networks
         kept = [name for name in real.channels if name != "volume" or name in gan.channels]
         self._form = Form.of(real.select(kept), np.zeros(len(real), int))
         self._jitter = np.random.default_rng(0).random(self._form.profile.shape)

@@ -62,11 +62,15 @@ class Networks(nn.Module):
             DenseDiscriminator(architecture, bars) if dense else Discriminator(architecture)
         )
 
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
     def generate(self, count: int, random: np.random.Generator) -> Tensor:
         """Encoded days."""
         shapes = [(self.architecture.latent,), (self.architecture.channels, self.bars + _LAGS - 1)]
         draws = (random.standard_normal((count, *shape), np.float32) for shape in shapes)
-        return self.generator(*map(torch.from_numpy, draws))
+        return self.generator(*(torch.from_numpy(draw).to(self.device) for draw in draws))
 
 
 class Generator(nn.Module):
@@ -100,7 +104,7 @@ class Generator(nn.Module):
         features = self.layers(coarse)[:, :, : self.bars]
         # The day's level and tilt get a short way to the output, or they come out too alike.
         level, tilt = self.trend(latent)[:, :, None].chunk(2, dim=1)
-        features = features + level + tilt * torch.linspace(-1, 1, self.bars)
+        features = features + level + tilt * torch.linspace(-1, 1, self.bars, device=tilt.device)
         if not self.noisy:
             return self.out(self.fine(features))
         shock, busy = noise[:, :1, -self.bars :], noise[:, 1:, -self.bars :]
@@ -134,7 +138,7 @@ class Discriminator(nn.Module):
 
     def features(self, days: Tensor, part: slice = _WHOLE) -> Tensor:
         """(day, feature) means over `part` of the day."""
-        clock = torch.linspace(-1, 1, days.shape[2]).expand(len(days), 1, -1)
+        clock = torch.linspace(-1, 1, days.shape[2], device=days.device).expand(len(days), 1, -1)
         x, means = torch.cat([days, 2 * (days[:, :1].abs() - 0.75), clock], dim=1)[..., part], []
         for stage in self.stages:
             x = stage(x)

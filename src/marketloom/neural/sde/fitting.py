@@ -42,6 +42,7 @@ def fit_sde(
     penalty: Penalty | None = None,
     seed: int = 0,
     checkpoints: Path | None = None,
+    device: str = "cpu",
 ) -> tuple[NeuralSDE, Record]:
     """Train on the signature-kernel score, or on a rival `loss`: `truncated` or `gan`."""
     check_whole("steps", steps, 1, 10**6)
@@ -52,7 +53,7 @@ def fit_sde(
     if loss != "kernel" and (training.frame.history or training.frame.labels):
         raise SettingError("only --model sde is conditional; leave out --history and --label")
     with one_thread():
-        learner = SdeLearner(training, validation, architecture, loss, penalty, seed)
+        learner = SdeLearner(training, validation, architecture, loss, penalty, seed, device)
         data = [a for e in (training, validation) for a in (e.data.values, e.data.times, e.codes)]
         run = (training.frame, architecture, loss, steps, seed, learner.penalty_on_real_paths())
         checkpoint = Checkpoint.of(checkpoints, *data, *run) if checkpoints else None
@@ -73,12 +74,13 @@ class SdeLearner:
         loss: str = "kernel",
         penalty: Penalty | None = None,
         seed: int = 0,
+        device: str = "cpu",
     ) -> None:
         self.training, self.validation, self.penalty = training, validation, penalty
         random = np.random.default_rng(seed)
         network = Network(training.frame, architecture)
-        self.model = Generator(network, initial_weights(network, training, random))
-        self.objective = Objective(training)
+        self.model = Generator(network, initial_weights(network, training, random)).to(device)
+        self.objective = Objective(training, device)
         by_decay: dict[float, list[Tensor]] = {}
         for name, weight in self.model.named_parameters():
             if weight.requires_grad:
@@ -93,7 +95,7 @@ class SdeLearner:
         if loss != "kernel":
             with torch.random.fork_rng(devices=[]):
                 torch.default_generator.manual_seed(seed)
-                self.rival = rivals.RIVALS[loss](1 + network.assets)
+                self.rival = rivals.RIVALS[loss](1 + network.assets).to(device)
             self.parts |= {"rival": self.rival, **self.rival.parts}
 
     def step(self, random: np.random.Generator) -> float:
@@ -104,7 +106,12 @@ class SdeLearner:
         else:
             batch = self.training.batch(random.integers(len(self.training), size=_RIVAL_BATCH))
             moves, spread = self.model(batch, 1, random), self.objective.views.level_spread[-1]
-            loss = self.rival(*(rivals.as_paths(m, spread) for m in (moves, as_moves(batch))))
+            loss = self.rival(
+                *(
+                    rivals.as_paths(m, spread)
+                    for m in (moves, as_moves(batch, self.objective.device))
+                )
+            )
         return descend(self.optimiser, loss + self._penalty(moves, batch))
 
     def validate(self, model: torch.nn.Module) -> np.ndarray:
@@ -124,7 +131,7 @@ class SdeLearner:
     def penalty_on_real_paths(self) -> float:
         """A number that tells one penalty from another."""
         batch = self.training.batch(self.training.spread(GROUP))
-        penalty = self._penalty(as_moves(batch).requires_grad_(), batch)
+        penalty = self._penalty(as_moves(batch, self.objective.device).requires_grad_(), batch)
         if self.penalty and not (
             isinstance(penalty, Tensor) and penalty.grad_fn and not penalty.ndim
         ):
@@ -138,6 +145,12 @@ class SdeLearner:
             return 0.0
         frame = self.training.frame
         first = np.repeat(batch.past[:, -1:], moves.shape[2] // len(batch.past), axis=0)
-        levels = torch.cat([torch.from_numpy(first), moves.permute(2, 0, 1)], 1).cumsum(1)
-        channels = zip((levels * torch.tensor(frame.scale)).unbind(2), frame.logged, strict=True)
+        levels = torch.cat(
+            [torch.as_tensor(first, device=moves.device), moves.permute(2, 0, 1)], 1
+        ).cumsum(1)
+        channels = zip(
+            (levels * torch.tensor(frame.scale, device=moves.device)).unbind(2),
+            frame.logged,
+            strict=True,
+        )
         return self.penalty(torch.stack([x.exp() if logged else x for x, logged in channels], 2))

@@ -1,10 +1,14 @@
 """The Neural SDE as a Torch module: the solver's reverse pass joined to autograd."""
 
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 import torch
 
+from marketloom.neural.device import MOST_GRAPHED_STEPS, replayed
+from marketloom.neural.sde.drive import Drive
+from marketloom.neural.sde.field import Arrays, Field
 from marketloom.neural.sde.network import Network
 from marketloom.neural.sde.solvers import SOLVERS
 from marketloom.neural.training import Diverged
@@ -28,7 +32,7 @@ class Generator(torch.nn.Module):
         arrays, state = network.assemble(dict(self.named_parameters()), features, random)
         taped = torch.is_grad_enabled()
         drive = network.drive(random, len(features), batch.durations, batch.stamps, taped)
-        points = _Solve.apply(network, drive, list(arrays), state, *arrays.values())
+        points = solve(network, drive, arrays, state)
         if not points[-1].isfinite().all():
             raise Diverged("the paths are not finite")
         return points[network.warm_up :].diff(dim=0).float()
@@ -38,13 +42,42 @@ class Generator(torch.nn.Module):
         return {name: weight.numpy(force=True).copy() for name, weight in self.named_parameters()}
 
 
+def solve(network: Network, drive: Drive, arrays: Arrays, state: torch.Tensor) -> torch.Tensor:
+    """The (point, channel, path) solution. On a GPU, Euler's loop is one CUDA graph."""
+    names, solver = tuple(arrays), network.architecture.solver
+    # A graph needs all the noise beforehand, which the reversible solver exists to avoid.
+    if state.is_cpu or solver != "euler" or drive.steps > MOST_GRAPHED_STEPS:
+        run = partial(SOLVERS[solver], drive=drive)
+        return _Solve.apply(network.field, run, names, state, *arrays.values())
+
+    def loop(*tensors: torch.Tensor) -> torch.Tensor:
+        durations, inputs, noise, rates, convexity, ceiling, *weights = tensors
+        field = partial(Field, rates=rates, convexity=convexity, ceiling=ceiling)
+        run = partial(SOLVERS[solver], drive=cast(Drive, _Drawn(durations, inputs, noise, taped)))
+        return _Solve.apply(field, run, names, *weights)
+
+    taped, steps = drive.taped, range(drive.steps)
+    drawn = (np.stack([part(step) for step in steps]) for part in (drive.inputs, drive.noise))
+    fixed = drive.durations, *drawn, *network.constants
+    given = (torch.tensor(array, device=state.device) for array in fixed)
+    return replayed((names, taped), loop, *given, state, *arrays.values())
+
+
+class _Drawn:
+    """A `Drive` whose inputs and noise are tensors already."""
+
+    def __init__(self, durations: Any, inputs: Any, noise: Any, taped: bool) -> None:
+        self.durations, self.steps, self.taped = durations, len(durations), taped
+        self.inputs, self.noise = inputs.__getitem__, noise.__getitem__
+
+
 class _Solve(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, network: Network, drive: Any, names: list[str], *tensors: Any) -> Any:
+    def forward(context: Any, field: Any, run: Any, names: tuple[str, ...], *tensors: Any) -> Any:
         state, *arrays = map(_quickest, tensors)
-        context.field = network.field(dict(zip(names, arrays, strict=True)))
+        context.field = field(dict(zip(names, arrays, strict=True)))
         with np.errstate(all="ignore"):
-            points, context.pull = SOLVERS[network.architecture.solver](context.field, state, drive)
+            points, context.pull = run(context.field, state)
         return torch.as_tensor(points)
 
     @staticmethod

@@ -144,5 +144,10 @@ class Network:
         described = conditions.of_past(self.frame, batch.past)
         return conditions.features(self.frame, described, batch.codes)
 
+    @property
+    def constants(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A `Field`'s rates, convexity and ceiling."""
+        return self.rates, self.convexity, np.array(self.frame.ceiling)[:, None]
+
     def field(self, arrays: Arrays) -> Field:
-        return Field(arrays, self.rates, self.convexity, np.array(self.frame.ceiling)[:, None])
+        return Field(arrays, *self.constants)

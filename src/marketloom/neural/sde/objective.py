@@ -23,21 +23,22 @@ _CONTINUATIONS = 4
 _MOVES_IN_A_BATCH = 2**15
 
 
-def as_moves(batch: Batch) -> Tensor:
+def as_moves(batch: Batch, device: str = "cpu") -> Tensor:
     """The real moves as (step, channel, path)."""
-    return torch.from_numpy(batch.moves).permute(1, 2, 0).contiguous()
+    return torch.from_numpy(batch.moves).permute(1, 2, 0).contiguous().to(device)
 
 
 class Objective:
     """Draws batches of `windows`, and scores `samples` generated paths for each."""
 
-    def __init__(self, training: Examples) -> None:
+    def __init__(self, training: Examples, device: str = "cpu") -> None:
+        self.device = device
         self.training, frame = training, training.frame
         work = (frame.length - 1) * max(1, len(frame.channels) / 2) ** 0.5
         paths = GROUP * int(np.clip(_MOVES_IN_A_BATCH / work / GROUP, 2, 16))
         self.samples = _CONTINUATIONS if frame.history else 1
         self.windows = max(paths // self.samples, GROUP)
-        self.views = Views(as_moves(training.sample()), training.independent)
+        self.views = Views(as_moves(training.sample(), device), training.independent)
 
     def draw(self, random: np.random.Generator) -> Batch:
         """Training windows. Within a group, they share their label and have similar starts."""
@@ -60,7 +61,10 @@ class Objective:
     ) -> Tensor:
         """The score of generated `moves` against the windows of `batch`."""
         thinning = self.views.thinning(random)
-        generated, real = self.views(moves, thinning), self.views(as_moves(batch), thinning)
+        generated, real = (
+            self.views(moves, thinning),
+            self.views(as_moves(batch, self.device), thinning),
+        )
         count, conditional = len(batch.moves), self.samples > 1
         # A view's channels share one lengthscale, so more assets would each count for less.
         every, chosen = (max(1, assets / 2) for assets in (self.views.assets, len(thinning.assets)))

@@ -30,8 +30,9 @@ class TruncatedSignature(nn.Module):
     def forward(self, generated: Tensor, real: Tensor) -> Tensor:
         from pysiglib.torch_api import sig
 
-        ours, theirs = (sig(x.contiguous(), self.level).mean(0) for x in (generated, real))
-        return (ours - theirs).square().sum()
+        # pySigLib needs a package of its own for CUDA.
+        ours, theirs = (sig(x.cpu().contiguous(), self.level).mean(0) for x in (generated, real))
+        return (ours - theirs).square().sum().to(real.device)
 
 
 class Critic(nn.Module):

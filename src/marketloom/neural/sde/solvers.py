@@ -18,7 +18,7 @@ from collections.abc import Callable
 import numpy as np
 
 from marketloom.neural.sde.drive import Drive
-from marketloom.neural.sde.field import Array, Field, like
+from marketloom.neural.sde.field import Array, Field, library, like
 
 # From the gradient for the (point, channel, path) solution to that for the initial state.
 Pull = Callable[[Array], Array]
@@ -28,11 +28,11 @@ _MAX_LOG_MAGNIFICATION = 12.0
 
 def euler(field: Field, state: Array, drive: Drive) -> tuple[Array, Pull]:
     """The Ito solution."""
-    points, tape = [field.read(state)], []
+    points, tape, xp = [field.read(state)], [], library(drive.durations)
     for step in range(drive.steps):
-        decay = np.maximum(field.rates * drive.durations[step], 1e-12)
-        kept = like(np.exp(-decay), state)
-        added = like(np.sqrt(-np.expm1(-2 * decay) / (2 * decay)), state)
+        decay = (field.rates * drive.durations[step]).clip(1e-12, None)
+        kept = like(xp.exp(-decay), state)
+        added = like(xp.sqrt(-xp.expm1(-2 * decay) / (2 * decay)), state)
         local = field.at(state, like(drive.inputs(step), state))
         push = _push(drive, step, state)
         state = kept * state + added * field.move(local, *push)

@@ -135,7 +135,7 @@ def _timed(points: Tensor, steps: np.ndarray) -> Tensor:
 def _best_predictors(real: Tensor) -> Tensor:
     """Row i combines the other assets into the unit-variance move that best predicts asset i's."""
     rows = real.transpose(0, 1).flatten(1).double()
-    covariance = rows @ rows.T / rows.shape[1] + 0.05 * torch.eye(len(rows))
+    covariance = rows @ rows.T / rows.shape[1] + 0.05 * torch.eye(len(rows), device=real.device)
     weights = -covariance.inverse().fill_diagonal_(0)
     variance = (weights @ covariance * weights).sum(1, keepdim=True)
     return (weights / (variance + 1e-12).sqrt()).float()
@@ -146,4 +146,4 @@ def _standardisers(totals: Tensor, moments: int, ridge: float) -> Tensor:
     spread = totals.std(1) + 0.01
     values, vectors = torch.linalg.eigh(torch.cov(totals / spread[:, None]))
     white = vectors / (values + ridge).sqrt() @ vectors.T
-    return torch.cat([torch.eye(len(white))[:moments], white]) / spread
+    return torch.cat([torch.eye(len(white), device=white.device)[:moments], white]) / spread

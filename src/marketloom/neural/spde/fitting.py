@@ -15,9 +15,10 @@ from marketloom.core.paths import Paths
 from marketloom.neural.checkpoint import Checkpoint, Part
 from marketloom.neural.spde.linear import linear_model, square_root
 from marketloom.neural.spde.model import NeuralSPDE
-from marketloom.neural.spde.network import initial_weights, normals, solve
+from marketloom.neural.spde.network import initial_weights
 from marketloom.neural.spde.objective import KERNELS, Objective
 from marketloom.neural.spde.scales import Ranks, fit_scale
+from marketloom.neural.spde.tensors import solve_tensors
 from marketloom.neural.spde.windows import Windows
 from marketloom.neural.threads import one_thread
 from marketloom.neural.training import Diverged, Record, Schedule, descend, train
@@ -49,7 +50,12 @@ class Plan:
 
 
 def fit_spde(
-    field: Paths, windows: Windows, plan: Plan, seed: int = 0, checkpoints: Path | None = None
+    field: Paths,
+    windows: Windows,
+    plan: Plan,
+    seed: int = 0,
+    checkpoints: Path | None = None,
+    device: str = "cpu",
 ) -> tuple[NeuralSPDE, Record]:
     """Train on `windows` of `field`. The last of them decide when to stop."""
     random, grid = np.random.default_rng(seed), Grid.of(field.channels)
@@ -58,7 +64,7 @@ def fit_spde(
     weights = initial_weights(len(grid), plan.hidden, plan.width, random)
     weights |= linear_model(scores, events, windows.steps)
     with one_thread():
-        learner = SpdeLearner(windows, scores, events, weights, plan.kernel)
+        learner = SpdeLearner(windows, scores, events, weights, plan.kernel, device)
         run = (scores, windows.starts, windows.length, plan, seed)
         schedule = Schedule(plan.steps, checks=int(np.clip(plan.steps // 50, 1, 20)))
         checkpoint = Checkpoint.of(checkpoints, *run) if checkpoints else None
@@ -99,9 +105,7 @@ class Generator(torch.nn.Module):
     def forward(self, first: Tensor, events: Tensor, random: np.random.Generator) -> Tensor:
         """(time, position, window, sample) fields, from each window's first field."""
         first = first.repeat_interleave(_SAMPLES, dim=-1)
-        noise = (torch.from_numpy(each).to(first) for each in normals(random, *first.shape))
-        later = solve(torch, dict(self.named_parameters()), first, noise, events)
-        fields = torch.stack([first, *later])
+        fields = solve_tensors(dict(self.named_parameters()), first, events, random)
         if not fields[-1].isfinite().all():
             raise Diverged("the fields are not finite")
         return fields.unflatten(-1, (-1, _SAMPLES))
@@ -117,10 +121,11 @@ class SpdeLearner:
         events: np.ndarray,
         weights: Mapping[str, np.ndarray],
         kernel: str,
+        device: str = "cpu",
     ) -> None:
         self.training, self.validation = windows.split(_TRAINING_SHARE)
         self.scores, self.events = scores.astype(np.float32), events
-        self.model = Generator(weights)
+        self.model = Generator(weights).to(device)
         named = dict(self.model.named_parameters())
         spans = self.training.spread(1024)
         usual = self._batch(self.scores, spans), self._batch(self.events, spans[:, 1:])

@@ -1,10 +1,10 @@
-"""The fitted Neural SPDE. Sampling needs NumPy alone."""
+"""The fitted Neural SPDE. Sampling on the CPU needs NumPy alone."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from numbers import Real
 from typing import Any
@@ -16,6 +16,7 @@ from marketloom.core.folder import Saved
 from marketloom.core.grid import Grid
 from marketloom.core.model import check_sample, check_whole
 from marketloom.core.paths import Paths
+from marketloom.neural.device import computed_on
 from marketloom.neural.spde import between
 from marketloom.neural.spde.network import normals, solve
 from marketloom.neural.spde.scales import Ranks, Scale, Standard
@@ -47,6 +48,7 @@ class NeuralSPDE:
     output: Grid
     step: float = 1.0
     first: np.ndarray | None = None
+    device: str = "cpu"
 
     def sample(self, n: int, *, seed: int, start: int = 0) -> Paths:
         """Paths `start` to `start + n - 1`. Path i depends only on `(seed, i)`."""
@@ -108,6 +110,10 @@ class NeuralSPDE:
         anchor = np.array([late.mean((0, 1), float), late.std((0, 1), float)], np.float32)
         return replace(self, weights=self.weights | {"anchor": anchor})
 
+    def on(self, device: str) -> NeuralSPDE:
+        """A copy that samples on the device that Torch knows by this name."""
+        return replace(self, device=device)
+
     def saved(self) -> Saved:
         """The model as `write_model` takes it."""
         settings = {
@@ -146,8 +152,7 @@ class NeuralSPDE:
         centre, spread = weights["anchor"]
         first = (centre + spread * first).T.astype(np.float32)
         events = islice(self._events(paths, for_events), int(np.ceil(self._clock[-1])))
-        later = solve(np, weights, first, normals(for_noise, *first.shape), events)
-        return (np.stack([first, *later]).swapaxes(1, 2) - centre) / spread
+        return (self._solve(first, events, for_noise).swapaxes(1, 2) - centre) / spread
 
     def _block(self, random: np.random.Generator) -> np.ndarray:
         """(path, time, position) values. Gaps are filled from a stream apart, so grids agree."""
@@ -164,6 +169,18 @@ class NeuralSPDE:
         held = (scores == scores[0])[..., known] & (places == known) & ~np.isnan(first)
         values = np.where(held, first, values)
         return (_without_holes(values) if self.grid.book else values).swapaxes(0, 1)
+
+    def _solve(
+        self, first: np.ndarray, events: Iterator[np.ndarray], random: np.random.Generator
+    ) -> np.ndarray:
+        if self.device == "cpu":
+            later = solve(np, self.weights, first, normals(random, *first.shape), events)
+            return np.stack([first, *later])
+        from marketloom.neural.spde.tensors import solve_tensors
+
+        weights = {name: array for name, array in self.weights.items() if name != "events"}
+        solver = partial(solve_tensors, random=random)
+        return computed_on(self.device, solver, weights, first, np.stack(list(events)))
 
     def _events(self, paths: int, random: np.random.Generator) -> Iterator[np.ndarray]:
         """For each step, the (position, path) events of real windows, drawn at random."""
