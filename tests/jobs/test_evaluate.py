@@ -114,3 +114,16 @@ def test_bad_input_is_named_and_leaves_no_output(model, options, error, cause, t
     with pytest.raises(error, match=cause):
         evaluate(model, series(walks(1, 0, points=100)), out=tmp_path / "out", **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_synthetic_paths_of_one_asset_come_with_volumes_or_a_column_each():
+    prices = 100 * np.exp(np.random.default_rng(0).normal(0, 0.01, (65, 640)).cumsum(axis=1))
+    dates = pd.bdate_range("2020", periods=640)
+    real = pd.DataFrame({"date": dates, "close": prices[0]})
+    wide = pd.DataFrame(prices[1:, :32].T, dates[:32]).add_prefix("run_").reset_index(names="date")
+    path, step = np.indices((64, 32)).reshape(2, -1)
+    long = pd.DataFrame({"path": path, "step": step, "close": prices[1:, :32].ravel(), "volume": 5})
+    first, second = (evaluate(synthetic, real)["comparison"] for synthetic in (wide, long))
+    assert first["facts"] == second["facts"]
+    with pytest.raises(DataError, match="path, step and price"):
+        evaluate(prices[1:, :32], real)

@@ -56,7 +56,7 @@ def calibrate(
             `sample(n, seed=...) -> Paths`.
         vary: for each name (low, high), three or more values for a grid, or None for the default.
         objective: the name of one of `calibration.OBJECTIVES`.
-        gan: a fitted GAN's folder, for the objectives that need one.
+        gan: a fitted GAN's folder, for the objectives that need one; by default one is trained.
         search: `cma` or `grid`.
         budget: about how many days the search may simulate.
         holdout: the share of the dates that is kept from the fit, and reported on.
@@ -67,8 +67,8 @@ def calibrate(
     """
     calibration.check_objective(objective, gan)
     device = resolve(device, scheduler)
-    if device != "cpu" and gan is None:
-        raise SettingError("only the objectives that use --gan run on a GPU; leave out --device")
+    if device != "cpu" and not calibration.objective_class(objective).needs_gan:
+        raise SettingError("only the objectives that use a GAN run on a GPU; leave out --device")
     calibration.check_search(search, budget)
     names = [vary] if isinstance(vary, str) else vary or ()
     ranges = dict(vary) if isinstance(vary, Mapping) else dict.fromkeys(names)

@@ -16,7 +16,6 @@ Ranges = dict[str, tuple[float, float]]
 # Busier markets get fewer, larger orders than they really have, to keep a day cheap.
 MAX_ORDERS_PER_MINUTE = 200.0
 _TRADES_PER_ORDER = 2.4
-_ORDERS_IN_INVENTORY = 10
 _THIN = 0.02  # the share of bars with no trade
 
 
@@ -89,9 +88,13 @@ def _trading_habits(
     if "trades" in paths.channels:
         rate = paths.channel("trades").mean() / minutes / _TRADES_PER_ORDER
     habits["institution.orders_per_minute"] = rate = min(max(rate, 0.5), MAX_ORDERS_PER_MINUTE)
-    # Where orders are few, one of them must not be enough to throw the dealers' quotes.
-    inventory = _ORDERS_IN_INVENTORY / (rate * days.hours.seconds / 60)
-    return habits | {"dealer.inventory": max(settings.dealer.inventory, inventory)}
+    # Where orders are few, one of them, or one run of them, must not throw the price about.
+    scarcity = settings.institution.orders_per_minute * settings.exchange.hours.seconds
+    scarcity = max(1.0, scarcity / (rate * days.hours.seconds))
+    return habits | {
+        "dealer.inventory": settings.dealer.inventory * scarcity,
+        "institution.longest": math.ceil(settings.institution.longest / scarcity),
+    }
 
 
 def _dealer_size(settings: MarketSettings, days: TradingDays) -> float:

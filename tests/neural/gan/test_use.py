@@ -101,3 +101,18 @@ def test_bad_requests_are_refused(fitted):
             marketloom.fit(made_days(), model="gan", **option)
     with pytest.raises(SettingError, match="one of CALM, WILD"):
         fitted.model.changed({"symbol": "X"})
+
+
+def test_calibrate_trains_its_own_gan_without_the_held_back_days(monkeypatch):
+    seen = []
+
+    def briefly(days, out, **options):
+        seen.append(len(days))
+        return marketloom.fit(days, out, steps=2, **options)
+
+    monkeypatch.setattr("marketloom.jobs.calibrating.steps.fit", briefly)
+    market = marketloom.Market("paper").changed({"exchange.close": "10:30"})
+    options = {"vary": {"orders.size": (25, 400)}, "objective": "features", "budget": 200}
+    result = marketloom.calibrate(marketloom.simulate(market, 24), market=market, **options)
+    assert seen == [result["days"]["fitted"]] == [18]
+    assert result["parameters"]["orders.size"] == pytest.approx(100, rel=0.2)

@@ -27,11 +27,8 @@ def objective_class(name: str) -> type[Objective]:
 
 
 def check_objective(name: str, gan: str | Path | None) -> None:
-    """Refuse an objective unless it is given a GAN exactly when it needs one."""
-    needed = objective_class(name).needs_gan
-    if needed and gan is None:
-        raise SettingError(f"the {name} objective needs --gan, a folder from `fit --model gan`")
-    if gan is not None and not needed:
+    """Refuse an unknown objective, or a GAN for one that uses none."""
+    if not objective_class(name).needs_gan and gan is not None:
         raise SettingError(f"the {name} objective uses no GAN; leave out --gan")
 
 
@@ -40,4 +37,6 @@ def make_objective(
 ) -> Objective:
     """The named objective, fitted to real paths. `gan` is a model's folder, to run on `device`."""
     check_objective(name, gan)
+    if objective_class(name).needs_gan and gan is None:
+        raise SettingError(f"the {name} objective needs a GAN, a folder from `fit --model gan`")
     return objective_class(name)(real, *([] if gan is None else [Path(gan), device]))

@@ -27,7 +27,7 @@ def calibrate(
         str, Option(metavar="NAME", help="signature or moments.", show_default=True)
     ] = "signature",
     gan: Annotated[
-        Path | None, Option(metavar="FOLDER", help="A fitted GAN, for objectives that need one.")
+        Path | None, Option(metavar="FOLDER", help="A fitted GAN; by default one is trained.")
     ] = None,
     search: Annotated[str, Option(metavar="NAME", help="cma or grid.")] = "cma",
     budget: Annotated[

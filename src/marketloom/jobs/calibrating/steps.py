@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 import numpy as np
 
 from marketloom import calibration
-from marketloom.calibration import Estimate, Trials
+from marketloom.calibration import Estimate, Objective, Trials
 from marketloom.calibration.refine import refine
 from marketloom.core.cluster import Workers
 from marketloom.core.days import TradingDays
@@ -20,6 +21,7 @@ from marketloom.core.progress import progress
 from marketloom.jobs.calibrating import few_days
 from marketloom.jobs.calibrating.fine_bars import REPORT_DAYS, merged, on_bars_of
 from marketloom.jobs.calibrating.start import Start, Vary
+from marketloom.jobs.fit import fit
 from marketloom.market import Market
 from marketloom.realism import compare_days, compare_paths, on_ticks
 from marketloom.realism.symbols import on_one_scale
@@ -58,7 +60,7 @@ def calibrate_one(
     fitted = coarse[~held]
     target = _target(fitted)
     # Before the start, which takes long: an objective refuses data that it cannot score.
-    objective = calibration.make_objective(plan.objective, target, plan.gan, plan.device)
+    objective = _objective(plan, fitted, target, checkpoints)
     start = _start(plan, fitted, workers, checkpoints)
     trials = Trials(
         start.build,
@@ -103,6 +105,18 @@ def calibrate_one(
 
 def paths_of(real: Real) -> Paths:
     return real.paths if isinstance(real, TradingDays) else real
+
+
+def _objective(plan: Plan, fitted: Real, target: Paths, checkpoints: Path | None) -> Objective:
+    """An objective that needs a GAN, and was given none, gets one trained on the fitted days."""
+    needs_gan = calibration.objective_class(plan.objective).needs_gan
+    if plan.gan is not None or not needs_gan or not isinstance(fitted, TradingDays):
+        return calibration.make_objective(plan.objective, target, plan.gan, plan.device)
+    logging.getLogger("marketloom").info("Training a GAN on these days; --gan reuses a fitted one.")
+    with TemporaryDirectory() as scratch:
+        gan = Path(checkpoints or scratch, "gan")
+        fit(fitted, gan, model="gan", seed=plan.seed, device=plan.device, overwrite=True)
+        return calibration.make_objective(plan.objective, target, gan, plan.device)
 
 
 def _start(plan: Plan, fitted: Any, workers: Workers, checkpoints: Path | None) -> Start:

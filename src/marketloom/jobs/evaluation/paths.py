@@ -15,6 +15,7 @@ from marketloom.scenarios import joined
 _LENGTH = 64
 _PATHS, _FEWEST_PATHS, _USUAL_VALUES = 16_384, 256, 4_000_000
 _CASES, _DRAWS = 256, 128
+_FEWEST_COLUMNS_OF_PATHS = 20
 
 
 def evaluate_paths(
@@ -25,6 +26,9 @@ def evaluate_paths(
     simulated = source.sample(1, seed=seed) if is_model else _read(source, Reading(), ())
     real = _read(against, reading, simulated.channels)
     notes = list(getattr(real, "notes", ()))
+    if not is_model and len(real.channels) == 1 and len(simulated.channels) > 1:
+        simulated, note = _of_one_asset(simulated, real.channels[0])
+        notes.append(note)
     real = _named_like(real, simulated.channels)
     before = max(getattr(source, "history", 0) - 1, 0) if is_model else 0
     if length is None:
@@ -63,6 +67,22 @@ def _read(data: Any, reading: Reading, wanted: tuple[str, ...]) -> Paths:
     found = read(data, reading)
     chosen = [series for series in found if series.name in wanted]
     return align(chosen if wanted and len(chosen) == len(wanted) else found, reading)
+
+
+def _of_one_asset(simulated: Paths, name: str) -> tuple[Paths, str]:
+    """Simulated data of several columns, as the paths of the real data's only series."""
+    for channel in (name, "close", "price"):
+        if channel in simulated.channels:
+            return simulated.select([channel]), f"of the simulated columns, compared only {channel}"
+    many = len(simulated.channels) >= _FEWEST_COLUMNS_OF_PATHS
+    if many and isinstance(simulated, Timeline) and simulated.dates is not None:
+        values = joined(simulated)[0].values.T
+        paths = Paths(values, np.arange(values.shape[1]), (name,))
+        return paths, f"took each of {len(paths):,} simulated columns as one path"
+    raise DataError(
+        f"the real data has one series and the simulated data {len(simulated.channels):,} columns; "
+        "if those hold paths, give them as the columns path, step and price"
+    )
 
 
 def _named_like(real: Paths, channels: tuple[str, ...]) -> Paths:
