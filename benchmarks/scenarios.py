@@ -19,7 +19,8 @@ from marketloom.baselines.bergomi import variance_ratio
 from marketloom.core.paths import Paths
 from marketloom.data import Reading, align, read
 from marketloom.neural.sde import Architecture
-from marketloom.neural.sde.fitting import STEPS, fit_sde
+from marketloom.neural.sde.fitting import STEPS, SdeLearner, fit_sde
+from marketloom.neural.threads import one_thread
 from marketloom.realism import compare_forecasts
 from marketloom.realism.marginals import batch_ks
 from marketloom.scenarios import ecb_rates, split
@@ -88,13 +89,28 @@ def known(options):
         show(law, (run(law, seed) for seed in range(options.seeds)))
 
 
+def step_costs(names):
+    """The median CPU time of a step under each loss, taken in turn, under the same load."""
+    parts, random = split(reference("rbergomi", 2048, 0), POINTS), np.random.default_rng(0)
+    learners = {name: SdeLearner(*parts, Architecture(), name) for name in names}
+    times = {name: [] for name in names}
+    with one_thread():
+        for name in names * 5:
+            for _ in range(8):
+                start = time.process_time()
+                learners[name].step(random)
+                times[name].append(time.process_time() - start)
+    return {name: np.median(each) for name, each in times.items()}
+
+
 def losses(options):
     def fitted(loss, steps, seed):
         parts = split(reference("rbergomi", TRAINING_PATHS, seed), POINTS)
         start = time.process_time()
         model, record = fit_sde(*parts, Architecture(), loss=loss, steps=steps, seed=seed)
         return model, {
-            "steps": steps,
+            "steps allowed": steps,
+            "taken": record.step,
             "kept": record.kept_step,
             "CPU s": time.process_time() - start,
         }
@@ -103,10 +119,8 @@ def losses(options):
         model, took = fitted(loss, steps, seed)
         return judged("rbergomi", model.sample(JUDGED_PATHS, seed=seed)) | took
 
-    cost = {}
-    for loss in ("kernel", "truncated", "gan"):
-        _, short, long = (fitted(loss, steps, 0)[1]["CPU s"] for steps in (2, 4, 64))
-        cost[loss] = (long - short) / 60
+    cost = step_costs(("kernel", "truncated", "gan"))
+    for loss in cost:
         steps = round(STEPS * cost["kernel"] / cost[loss])
         show(loss, (run(loss, steps, seed) for seed in range(options.seeds)))
     show("untrained", [run("kernel", 1, 0)])
