@@ -49,6 +49,11 @@ class TradingDays:
         return replace(self, session=self.session[rows])
 
 
+def dates_of(days: np.ndarray | int) -> np.ndarray:
+    """The date of each simulated day: successive weekdays, plainly not in any history."""
+    return np.busday_offset("2030-01-01", days)
+
+
 def prices(days: Paths) -> np.ndarray:
     """(day, point) prices."""
     return days.channel(

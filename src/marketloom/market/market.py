@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from marketloom.core.days import TradingDays
+from marketloom.core.days import TradingDays, dates_of
 from marketloom.core.errors import SettingError
 from marketloom.core.folder import Saved, write_model
 from marketloom.core.model import Model, check_sample
@@ -24,8 +24,6 @@ from marketloom.market.settings import PRESETS, MarketSettings, read_settings
 
 if TYPE_CHECKING:
     from marketloom.market.tape import Tape
-
-FIRST_DATE = "2030-01-01"
 
 _spare = threading.local()
 _MOST_SPARE_ORDERS = 2**21
@@ -125,11 +123,6 @@ def restore(saved: Saved, folder: Path) -> Market:
         )
     market.preset = saved.settings["preset"]
     return market
-
-
-def dates_of(days: np.ndarray | int) -> np.ndarray:
-    """The date of each simulated day."""
-    return np.busday_offset(FIRST_DATE, days)
 
 
 @contextmanager

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from marketloom.compiled import entry
+from marketloom.core.days import dates_of
 from marketloom.core.errors import SettingError
 from marketloom.core.model import check_whole
 from marketloom.market.day import Day
 from marketloom.market.exchange.queues import join_queue, shrink
 from marketloom.market.exchange.quotes import read_depth
 from marketloom.market.exchange.records import HIDDEN, Book, Change, Status, new_book
-from marketloom.market.market import dates_of
 from marketloom.market.world import SECOND
 
 MAX_LEVELS = 200

@@ -1,4 +1,4 @@
-"""The automatic lift and scaling that calibration and training share.
+"""An automatic lift and scaling, fitted once to real paths.
 
 The signature kernel weighs level n of a path scaled by c with c^n / n!, so scale decides what it
 sees: too small and only the mean counts, too large and a few paths swamp the rest. A shared trend

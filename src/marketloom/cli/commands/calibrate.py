@@ -24,7 +24,10 @@ def calibrate(
         ),
     ] = None,
     objective: Annotated[
-        str, Option(metavar="NAME", help="signature or moments.", show_default=True)
+        str,
+        Option(
+            metavar="NAME", help="signature, moments, features or discriminator.", show_default=True
+        ),
     ] = "signature",
     gan: Annotated[
         Path | None, Option(metavar="FOLDER", help="A fitted GAN; by default one is trained.")

@@ -14,7 +14,7 @@ def fit(
         str,
         Option(
             metavar="NAME",
-            help="sde, spde, garch, bootstrap, gbm, rbergomi, sde-truncated, sde-gan.",
+            help="sde, spde, gan, garch, bootstrap, gbm, rbergomi, sde-truncated, sde-gan.",
         ),
     ] = "sde",
     length: Annotated[

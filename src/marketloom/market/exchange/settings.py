@@ -17,7 +17,9 @@ Clock = Annotated[str, AfterValidator(lambda text: format_clock(parse_clock(text
 
 
 class ExchangeSettings(Settings):
-    symbol: str = Field("SIM", description="The name of what is traded; it also keys the random draws.")
+    symbol: str = Field(
+        "SIM", description="The name of what is traded; it also keys the random draws."
+    )
     price: float = Field(100.0, gt=0, description="The price at which each day opens.")
     tick: float = Field(0.01, ge=1e-12, description="The smallest step in price.")
     lot: float = Field(1.0, ge=1e-12, description="The smallest quantity, in shares.")

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from marketloom.core.days import dates_of
 from marketloom.core.errors import DataError, ModelError, SettingError
 from marketloom.core.folder import Saved, damaged, read_model
 from marketloom.core.model import check_sample
@@ -20,7 +21,6 @@ from marketloom.neural.gan.form import Form
 from marketloom.neural.gan.networks import Architecture, Networks
 from marketloom.neural.threads import one_thread
 
-_FIRST_DATE = np.datetime64("2030-01-01")
 # Days are drawn and scored in blocks of one size, since rounding depends on a batch's size.
 _BLOCK = 16
 
@@ -60,7 +60,7 @@ class DayGAN:
         values = self.form.decode(encoded, symbol)
         if self.whole_volume:
             values[:, :, 1:] = values[:, :, 1:].round()
-        dates = np.busday_offset(_FIRST_DATE, days)
+        dates = dates_of(days)
         return Paths(values, self.times, self.channels, dates, np.array(self.symbols)[symbol])
 
     def columns_of(self, days: Paths, start: int = 0) -> dict[str, np.ndarray]:
