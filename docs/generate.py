@@ -33,7 +33,8 @@ def commands():
         o.name: o for o in found["inspect"].params if o.name in marketloom.Reading.__match_args__
     }
     header = ("argument", "default", "meaning")
-    yield "# Commands\n\nAn error that you can act on is one line on standard error, and exit status 1."
+    yield "# Commands"
+    yield "An error that you can act on is one line on standard error, and exit status 1."
     yield "`MARKETLOOM_THREADS` limits the threads; by default every core is used."
     for name, command in found.items():
         yield f"## {name}\n\n{command.help}"

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
@@ -15,12 +15,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Counting references to arrays passed between functions can triple a loop's time. Turning it off
 # forbids allocation, so Python makes every array.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
 def inner(**options: Any) -> Callable[[Function], Function]:
     """Compile a function that only compiled code calls."""
-    wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    wrappers: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return numba.njit(**(_OPTIONS | wrappers | options))
 
 
@@ -33,7 +33,7 @@ def entry(**options: Any) -> Callable[[Function], Function]:
         here = Path(__file__).parent
         package = here / Path(inspect.getfile(function)).relative_to(here).parts[0]
         function.__qualname__ += f"_{_source_hash(package)}"
-        return numba.njit(cache=True, **(_OPTIONS | options))(function)
+        return cast(Function, numba.njit(cache=True, **(_OPTIONS | options))(function))
 
     return compile_entry
 

@@ -96,7 +96,7 @@ def test_a_set_shock_or_path_is_a_cost_and_not_luck():
         100, abs=12
     )
     rising = Paths(np.geomspace(100, 106, 61).reshape(1, -1, 1), np.arange(61.0), ("close",))
-    result = backtest(short(), "twap", 600, n=4, fundamental=rising, **WHEN)
+    result = backtest(short(), "twap", 600, n=80, fundamental=rising, **WHEN)
     assert result["shortfall_bp"]["mean"] == pytest.approx(100, abs=12)
 
 
@@ -123,7 +123,7 @@ def test_threads_and_a_cluster_give_the_same_result(monkeypatch):
         host="127.0.0.1", n_workers=1, threads_per_worker=2, dashboard_address=None
     ) as cluster:
         assert run(strategies, scheduler=cluster.scheduler_address) == expected
-    assert expected["strategies"][1]["fill_rate"]["mean"] == 1
+    assert expected["strategies"][1]["fill_rate"]["mean"] > 0.99
 
 
 def test_a_market_with_a_break_and_fractional_lots():

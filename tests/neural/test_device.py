@@ -124,7 +124,7 @@ def test_what_cannot_use_a_gpu_says_so(monkeypatch):
         marketloom.simulate("paper", 1, device="cuda")
     with pytest.raises(SettingError, match="CPU only"):
         marketloom.fit(business_days(600), model="gbm", device="cuda")
-    with pytest.raises(SettingError, match="objectives that use --gan"):
+    with pytest.raises(SettingError, match="objectives that use a GAN"):
         marketloom.calibrate(made_days(), device="cuda")
     with pytest.raises(SettingError, match="leave out --scheduler"):
         resolve("cuda", scheduler="any")

@@ -65,7 +65,7 @@ class Details:
         return {name: stretch_means(rows[name], STRETCHES) for name in names}
 
     def _of_channels(self, paths: Paths) -> Rows:
-        rows = {}
+        rows: Rows = {}
         for name, unit in self.units.items():
             values = paths.channel(name)
             values = np.log(values.clip(min=_TINY)) if name in self.logged else values

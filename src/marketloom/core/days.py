@@ -51,7 +51,7 @@ class TradingDays:
 
 def dates_of(days: np.ndarray | int) -> np.ndarray:
     """The date of each simulated day: successive weekdays, plainly not in any history."""
-    return np.busday_offset("2030-01-01", days)
+    return np.busday_offset(np.datetime64("2030-01-01"), np.asarray(days))
 
 
 def prices(days: Paths) -> np.ndarray:

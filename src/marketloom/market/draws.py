@@ -30,7 +30,7 @@ def uniform(key: Key, slot: int) -> float:
 
 @inner(forceinline=True)
 def sign(key: Key, slot: int) -> int:
-    return 2 * np.int64(subkey(key, slot) >> np.uint64(63)) - 1
+    return 1 if subkey(key, slot) >> np.uint64(63) else -1
 
 
 @inner(forceinline=True)

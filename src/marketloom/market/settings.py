@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field, create_model, model_validator
 
@@ -33,6 +33,10 @@ class MarketSettings(_AgentTables):
     activity: ActivitySettings = Field(default_factory=ActivitySettings)
     orders: OrderSettings = Field(default_factory=OrderSettings)
     scenario: ScenarioSettings = Field(default_factory=ScenarioSettings)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, agent_type: str) -> Any: ...
 
     @property
     def residents(self) -> list[AgentSettings]:

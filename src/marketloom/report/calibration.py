@@ -18,7 +18,7 @@ _SIMULATED = (
 )
 _FEW_DAYS = (
     "A single day, or a few, cannot tell whether its volatility, volume, spread and depth are "
-    "typical, how much days differ, or which bumps in the intraday curves are habit and which news.",
+    "typical, how much days differ, or which bumps in its intraday curves are only news.",
     "The spread across days is the preset's, and so are the intervals that follow from it. No "
     "dates were held back, so the comparison is with the very days that were matched.",
 )

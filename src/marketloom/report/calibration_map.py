@@ -14,7 +14,7 @@ from marketloom.report.lines import floats
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MARKERS = {
+_MARKERS: dict[str, dict[str, Any]] = {
     "parameters": {"marker": "o", "color": ALERT, "markerfacecolor": "none"},
     "truth": {"marker": "+", "color": REAL},
 }

@@ -99,7 +99,8 @@ def _interval_chart(parts: Saved, name: str) -> Chart:
 
     def draw(axes: Axes) -> None:
         rows = range(len(own))
-        axes.hlines(rows, *np.transpose([p["intervals"][name] for p in own.values()]), SIMULATED)
+        lows, highs = np.transpose([p["intervals"][name] for p in own.values()])
+        axes.hlines(rows, lows, highs, SIMULATED)
         axes.plot([p["parameters"][name] for p in own.values()], rows, "o", color=SIMULATED)
         axes.set_yticks(rows, list(own))
         axes.set_ylim(len(own) - 0.5, -0.5)

@@ -38,7 +38,7 @@ def calibrate_few(real: TradingDays, start: Start, seed: int) -> tuple[dict[str,
     facts, reach = day_facts(simulated), NormalDist().inv_cdf((1 + LEVEL) / 2) / len(real) ** 0.5
     values = {name: start.values[name] for name, fact in _FACT_OF.items() if fact in facts}
     factors = {name: np.exp(reach * np.log(facts[_FACT_OF[name]]).std()) for name in values}
-    content = {
+    content: dict[str, Any] = {
         "title": f"{real.symbol}: calibration of {start.name}",
         "subtitle": f"{count_of(len(real), 'day')}{date_span(real.session.dates)}: none held back",
         "parameters": values,

@@ -83,7 +83,7 @@ def calibrate_one(
     findings = calibration.findings(found, target, simulated, trials.random)
     model = start.build(**found.values)
     if coarse is not real:
-        model, simulated = on_bars_of(days, model, plan.seed)
+        model, simulated = on_bars_of(days, cast(Market, model), plan.seed)
     subject = real.symbol if isinstance(real, TradingDays) else ", ".join(target.channels)
     content = {
         "title": f"{subject}: calibration of {start.name}",

@@ -20,6 +20,7 @@ def evaluate_days(
     source: Any, against: Any, reading: Reading, n: int | None, seed: int
 ) -> dict[str, Any]:
     """`source` is a model, or simulated days as anything that `trading_days` takes."""
+    simulated: Any
     if not isinstance(source, Model | Paths | TradingDays):
         # What describes the real files' layout does not apply to the simulated ones.
         session = ("zone", "hours", "window", "bar_seconds", "raw")

@@ -22,10 +22,10 @@ def process(book: Book, instructions: np.ndarray) -> Book:
 @entry()
 def _process(book: Book, instructions: np.ndarray) -> None:
     for row in instructions:
-        subject, amount = np.int64(row.order), row.size
+        subject, amount = int(np.int64(row.order)), row.size
         if row.request == Request.SUBMIT.value or row.request == Request.REPLACE.value:
             amount = subject
             subject = new_order(book, row.owner, row.side, row.price, row.size, row.flags)
         elif row.request == Request.CANCEL_ALL.value:
-            subject = np.int64(row.owner)
+            subject = int(np.int64(row.owner))
         handle(book, row.time, row.request, subject, amount)

@@ -32,12 +32,12 @@ def next_price(book: Book, price: int, side: int, hidden: bool) -> int:
         while not bits:
             word -= 1
             bits = book.occupied[word]
-        return price + word * 64 + 63 - np.int64(leading_zeros(bits)) - start
+        return int(price + word * 64 + 63 - np.int64(leading_zeros(bits)) - start)
     bits = book.occupied[word] & (_ALL << bit << _ONE)
     while not bits:
         word += 1
         bits = book.occupied[word]
-    return price + word * 64 + np.int64(trailing_zeros(bits)) - start
+    return int(price + word * 64 + np.int64(trailing_zeros(bits)) - start)
 
 
 @inner(forceinline=True)
