@@ -75,3 +75,11 @@ def test_the_parquet_tape_holds_the_volume_of_the_bars(tmp_path):
     trades, depth = (pd.read_parquet(tmp_path / "t" / name) for name in ("trades", "depth"))
     assert trades["size"].sum() == marketloom.simulate("paper", 2)["volume"].sum()
     assert not (depth["bid_price_1"] >= depth["ask_price_1"]).any()
+
+
+def test_paths_keep_a_time_that_is_only_a_number():
+    times, rng = np.array([0, 0.1, 0.25, 0.5, 0.6, 1.0, 1.5, 2.0]), np.random.default_rng(0)
+    prices = np.exp(rng.normal(0, 0.01, (300, 8, 1)).cumsum(axis=1))
+    table = marketloom.Paths(prices, times, ["price"]).to_frame()
+    drawn = marketloom.simulate(marketloom.fit(table, model="gbm").model, 2)
+    assert drawn["time"].to_numpy() == pytest.approx(np.tile(times, 2))

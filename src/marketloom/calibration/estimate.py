@@ -16,7 +16,7 @@ from marketloom.core.model import check_whole
 from marketloom.core.progress import progress
 
 SEARCHES = ("cma", "grid")
-BUDGET = 3000
+BUDGET, LEAST_BUDGET = 3000, 200
 
 _SHARES = {"evolve": 0.25, "polish": 0.67, "check": 0.08}
 _RESAMPLES = 200
@@ -52,7 +52,7 @@ class Estimate:
 def check_search(search: str, budget: int) -> None:
     if search not in SEARCHES:
         raise SettingError(f"search must be one of {', '.join(SEARCHES)}, not {search!r}")
-    check_whole("budget", budget, 200, 30_000)
+    check_whole("budget", budget, LEAST_BUDGET, 30_000)
 
 
 def estimate(

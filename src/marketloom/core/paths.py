@@ -85,11 +85,13 @@ class Paths:
         return self.dates[:, None] + np.rint(self.times * 1e6).astype("timedelta64[us]")
 
     def columns(self, start: int = 0) -> dict[str, np.ndarray]:
-        """A long table: `path` (from `start`), `step`, `time` if dated, then the channels."""
+        """A long table: `path` (from `start`), `step`, any `time`, then the channels."""
         path, step = np.indices(self.values.shape[:2]).reshape(2, -1)
         table = {"path": path + start, "step": step}
         if self.dates is not None:
             table["time"] = self.stamps().ravel()
+        elif (np.diff(self.times) != 1).any():
+            table["time"] = np.broadcast_to(self.times, self.values.shape[:2]).ravel()
         return table | {name: self.channel(name).ravel() for name in self.channels}
 
     def to_frame(self, start: int = 0) -> pd.DataFrame:

@@ -94,7 +94,7 @@ def _pieces(model: Model, n: int, seed: int, most: int, scheduler: str | None) -
 def _piece(model: Model, seed: int, span: range) -> Columns:
     paths = model.sample(len(span), seed=seed, start=span.start)
     columns = getattr(model, "columns_of", Paths.columns)(paths, span.start)
-    if "time" in columns and not np.any(paths.times % 1):
+    if paths.dates is not None and not np.any(paths.times % 1):
         stamps = columns["time"].astype("datetime64[s]")
         columns["time"] = stamps if np.array_equal(stamps, columns["time"]) else columns["time"]
     return columns

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +12,7 @@ import numpy as np
 
 from marketloom import calibration
 from marketloom.calibration import Estimate, Objective, Trials
+from marketloom.calibration.estimate import LEAST_BUDGET
 from marketloom.calibration.refine import refine
 from marketloom.core.cluster import Workers
 from marketloom.core.days import TradingDays
@@ -28,6 +29,9 @@ from marketloom.realism.symbols import on_one_scale
 from marketloom.realism.words import count_of, date_span
 
 Real = TradingDays | Paths
+
+# A longer day costs more, and counts for more of the budget.
+_LONG_DAY_SECONDS = 10 * 3600
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,10 @@ def calibrate_one(
 ) -> tuple[dict[str, Any], Model]:
     """The content of `result.json`, and the calibrated model."""
     days = cast(TradingDays, real)
-    coarse = merged(days) if isinstance(plan.model, Market) else real
+    coarse = real
+    if isinstance(plan.model, Market):
+        coarse, long_days = merged(days), max(1.0, days.hours.seconds / _LONG_DAY_SECONDS)
+        plan = replace(plan, budget=max(round(plan.budget / long_days), LEAST_BUDGET))
     notes = {"notes": coarse.notes if isinstance(coarse, TradingDays) else ()}
     if few_days.suits(real, plan.model, plan.vary):
         start = _start(plan, coarse, workers, checkpoints)
