@@ -79,7 +79,8 @@ def test_the_parquet_tape_holds_the_volume_of_the_bars(tmp_path):
 
 def test_paths_keep_a_time_that_is_only_a_number():
     times, rng = np.array([0, 0.1, 0.25, 0.5, 0.6, 1.0, 1.5, 2.0]), np.random.default_rng(0)
-    prices = np.exp(rng.normal(0, 0.01, (300, 8, 1)).cumsum(axis=1))
+    moves = rng.normal(0, 0.1, (300, 8, 1)) * np.sqrt(np.diff(times, prepend=0))[:, None]
+    prices = np.exp(moves.cumsum(axis=1))
     table = marketloom.Paths(prices, times, ["price"]).to_frame()
     drawn = marketloom.simulate(marketloom.fit(table, model="gbm").model, 2)
     assert drawn["time"].to_numpy() == pytest.approx(np.tile(times, 2))
