@@ -135,3 +135,11 @@ def test_paths_under_other_names_are_told_the_right_ones():
     table = pd.DataFrame({"run": np.repeat([0, 1], 20), "t": [*range(20)] * 2})
     with pytest.raises(DataError, match="path and step"):
         read(table.assign(price=100 + np.arange(40) / 10))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_twelve_hour_clock_without_am_and_pm_is_refused(order):
+    times = pd.date_range("2024-03-04 09:31", "2024-03-04 16:00", freq="min")[::order]
+    frame = pd.DataFrame({"time": times.strftime("%Y-%m-%d %I:%M"), "close": np.arange(100.0, 490)})
+    with pytest.raises(DataError, match="12-hour clock"):
+        read(frame)

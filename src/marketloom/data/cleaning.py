@@ -32,6 +32,18 @@ def without_blanks(series: Series) -> Series:
     return series.without(np.isnan(series.prices), "no price")
 
 
+def _refuse_twelve_hour_clock(series: Series) -> None:
+    """Sorting such rows would put each afternoon before its morning."""
+    date, hour = np.divmod(series.stamps // (WHOLE_DAY // 24), 24)
+    noons = np.flatnonzero((hour[:-1] == 12) & (hour[1:] == 1) & (date[:-1] == date[1:]))
+    if len(noons) and hour.min() >= 1 and hour.max() <= 12:
+        raise DataError(
+            f"{listed(series.sources)}: {series.stamp_text(noons[0] + 1)} follows "
+            f"{series.stamp_text(noons[0])}, like a 12-hour clock without AM and PM; "
+            "save the times with those, or on a 24-hour clock"
+        )
+
+
 def in_time_order(series: Series) -> Series:
     """The rows sorted, with one bar to a stamp."""
     stamps = series.stamps
@@ -43,6 +55,7 @@ def in_time_order(series: Series) -> Series:
     elif backwards:
         series = series.noted("rows were out of order")
     if (series.stamps[1:] < series.stamps[:-1]).any():
+        _refuse_twelve_hour_clock(series)
         series = series.take(np.argsort(series.stamps, kind="stable"))
     if series.kind != "bars":
         return series
