@@ -1,6 +1,5 @@
 """Fit the named parameters of any model to real paths, and say how sure the fit is."""
 
-from marketloom.calibration.details import are_days
 from marketloom.calibration.estimate import BUDGET, SEARCHES, Estimate, check_search, estimate
 from marketloom.calibration.findings import findings
 from marketloom.calibration.landscape import landscape
@@ -24,7 +23,6 @@ __all__ = [
     "Parameter",
     "Space",
     "Trials",
-    "are_days",
     "check_objective",
     "check_search",
     "estimate",

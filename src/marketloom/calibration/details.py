@@ -22,11 +22,6 @@ _TINY = 1e-12
 Rows = dict[str, np.ndarray]
 
 
-def are_days(paths: Paths) -> bool:
-    """Whether paths are trading days. Those have times of day; other paths count from zero."""
-    return bool({"close", "mid"} & set(paths.channels)) and paths.times.flat[0] != 0
-
-
 @dataclass(frozen=True)
 class Details:
     """The details that suit some real paths.
@@ -46,7 +41,7 @@ class Details:
                 f"calibration needs at least {2 * STRETCHES + 1} points a day or path, "
                 f"not {real.values.shape[1]}; give finer bars"
             )
-        if are_days(real):
+        if days.are_days(real):
             return cls({}, frozenset())
         rows = {name: real.channel(name) for name in real.channels}
         logged = frozenset(name for name in rows if (rows[name] > 0).all())

@@ -9,11 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from marketloom.calibration.details import are_days
 from marketloom.calibration.objectives import Objective
 from marketloom.calibration.space import Space, Values
 from marketloom.core.cluster import Workers
-from marketloom.core.days import built_like
+from marketloom.core.days import are_days, built_like
 from marketloom.core.errors import MarketloomError, ModelError
 from marketloom.core.model import Model, check_seed
 from marketloom.core.paths import Paths

@@ -49,6 +49,11 @@ class TradingDays:
         return replace(self, session=self.session[rows])
 
 
+def are_days(paths: Paths) -> bool:
+    """Whether paths are trading days. Those have times of day; other paths count from zero."""
+    return bool({"close", "mid"} & set(paths.channels)) and paths.times.flat[0] != 0
+
+
 def dates_of(days: np.ndarray | int) -> np.ndarray:
     """The date of each simulated day: successive weekdays, plainly not in any history."""
     return np.busday_offset(np.datetime64("2030-01-01"), np.asarray(days))

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from marketloom.core.days import TradingDays
+from marketloom.core.days import TradingDays, are_days
 from marketloom.core.errors import SettingError
 from marketloom.core.model import Model, check_seed, check_whole
 from marketloom.core.output import recover, whole_folder
@@ -99,8 +99,7 @@ def _gives_days(source: Any, against: Any, reading: Reading) -> bool:
         return True
     paths = source.sample(1, seed=0) if isinstance(source, Model) else source
     if isinstance(paths, Paths):
-        # A day's times are bar ends, while other paths count from zero.
-        return bool({"close", "mid"} & set(paths.channels)) and paths.times.flat[0] != 0
+        return are_days(paths)
     return kind_of(source) in ("bars", "book") and kind_of(against, reading) != "paths"
 
 

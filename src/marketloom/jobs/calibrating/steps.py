@@ -15,7 +15,7 @@ from marketloom.calibration import Estimate, Objective, Trials
 from marketloom.calibration.estimate import LEAST_BUDGET
 from marketloom.calibration.refine import refine
 from marketloom.core.cluster import Workers
-from marketloom.core.days import TradingDays
+from marketloom.core.days import TradingDays, are_days
 from marketloom.core.model import Model
 from marketloom.core.paths import Paths
 from marketloom.core.progress import progress
@@ -78,7 +78,7 @@ def calibrate_one(
         workers=workers,
         checkpoints=checkpoints,
     )
-    noun = "day" if calibration.are_days(target) else "path"
+    noun = "day" if are_days(target) else "path"
     logging.getLogger("marketloom").info(
         "Fitting %s to %s, with %d held back.", start.name, count_of(len(target), noun), held.sum()
     )
@@ -159,7 +159,7 @@ def _search_record(plan: Plan, trials: Trials, found: Estimate) -> dict[str, Any
 def _comparison(real: Real, held: np.ndarray, simulated: Paths, seed: int) -> dict[str, Any]:
     paths = paths_of(real)
     shown, training = (paths[held], paths[~held]) if held.any() else (paths, None)
-    if not calibration.are_days(paths):
+    if not are_days(paths):
         return compare_paths(shown, simulated, training=training, seed=seed)
     tick = real.tick if isinstance(real, TradingDays) else None
     return compare_days(shown, simulated, training=training, tick=tick, seed=seed)
