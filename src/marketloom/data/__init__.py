@@ -1,5 +1,6 @@
 """From files, frames and arrays to clean series, trading days, windows and books."""
 
+from marketloom.core.timeline import Timeline
 from marketloom.data.books import Book
 from marketloom.data.days import trading_days
 from marketloom.data.depth import depth_profiles, read_books
@@ -8,7 +9,7 @@ from marketloom.data.intake import kind_of, read
 from marketloom.data.reading import Reading
 from marketloom.data.ready import read_paths
 from marketloom.data.series import Series
-from marketloom.data.timeline import Timeline, align, window_starts, windows
+from marketloom.data.timeline import align, window_starts, windows
 
 __all__ = [
     "Book",

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from marketloom.core.errors import DataError, SettingError
+from marketloom.core.timeline import Timeline
 from marketloom.data.books import Book, snapshot_books
 from marketloom.data.lobster import Pair, lobster_book, paired
 from marketloom.data.reading import Reading
 from marketloom.data.series import SECOND, listed
 from marketloom.data.sources import sources_of
 from marketloom.data.tables import opened
-from marketloom.data.timeline import Timeline
 
 MAX_PROFILE_VALUES = 500_000_000
 _CLOSURE = 1800 * SECOND

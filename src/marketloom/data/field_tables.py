@@ -9,6 +9,7 @@ import numpy as np
 from marketloom.core.errors import DataError
 from marketloom.core.grid import Grid
 from marketloom.core.paths import Paths
+from marketloom.core.timeline import Timeline
 from marketloom.data.fetch import fetch
 from marketloom.data.layout import column_named
 from marketloom.data.names import plain
@@ -17,7 +18,6 @@ from marketloom.data.reading import Reading
 from marketloom.data.series import NO_STAMP, SECOND, listed
 from marketloom.data.stamps import find_timing
 from marketloom.data.tables import Table
-from marketloom.data.timeline import Timeline
 
 _POSITIONS = (
     *("position", "x", "space", "level", "moneyness", "logmoneyness", "strike", "delta", "k"),

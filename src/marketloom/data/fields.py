@@ -8,6 +8,7 @@ from typing import Any
 from marketloom.core.errors import DataError, SettingError
 from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
+from marketloom.core.timeline import Timeline
 from marketloom.data.books import level_columns
 from marketloom.data.depth import depth_profiles, read_books
 from marketloom.data.field_tables import field_of, joined_fields, names_field
@@ -17,7 +18,6 @@ from marketloom.data.ready import holds_paths, read_paths
 from marketloom.data.series import count_of, listed
 from marketloom.data.sources import sources_of
 from marketloom.data.tables import opened
-from marketloom.data.timeline import Timeline
 
 LEVELS = 10
 

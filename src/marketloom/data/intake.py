@@ -26,7 +26,7 @@ from marketloom.data.layout import find_layout
 from marketloom.data.lobster import Pair, lobster_book, paired
 from marketloom.data.reading import Reading
 from marketloom.data.ready import holds_paths
-from marketloom.data.series import Series, concatenate, listed, usual_step
+from marketloom.data.series import Series, concatenate, listed, step_seconds
 from marketloom.data.sources import Source, sources_of
 from marketloom.data.tables import opened
 from marketloom.data.zones import to_utc
@@ -79,7 +79,7 @@ def kind_of(
             if level_columns(table) is not None:
                 return "book"
             layout = find_layout(table, reading)
-            step = usual_step(loading.first_stamps(table, layout)) or DAY
+            step = step_seconds(loading.first_stamps(table, layout)) or DAY
     traded = {"volume", "bid", "mid"} & next(iter(layout.assets.values())).keys()
     return "bars" if traded and step <= DAY / 2 else "series"
 

@@ -23,7 +23,7 @@ from marketloom.data.series import (
     carried_forward,
     concatenate,
     last_of_runs,
-    usual_step,
+    step_seconds,
 )
 from marketloom.data.tables import Table
 
@@ -74,7 +74,7 @@ def find_kind(table: Table, layout: Layout) -> Kind:
     if "open" in roles or len(layout.assets) > 1:
         return "bars"
     steps = np.abs(np.diff(stamps := first_stamps(table, layout))) / SECOND
-    usual = usual_step(stamps) or 0
+    usual = step_seconds(stamps) or 0
     if not len(steps) or np.median(steps) >= 3600:
         return "bars"
     within_sessions = steps[steps < 3600]

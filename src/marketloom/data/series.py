@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 from marketloom.core.hours import DAY, Hours
+from marketloom.core.timeline import usual_step
 
 SECOND = 1_000_000
 WHOLE_DAY = DAY * SECOND
@@ -85,7 +86,7 @@ class Series:
     @cached_property
     def interval(self) -> float | None:
         """Seconds from one bar to the next; None for ticks, quotes, books and single rows."""
-        return usual_step(self.stamps) if self.kind == "bars" else None
+        return step_seconds(self.stamps) if self.kind == "bars" else None
 
     @property
     def intraday(self) -> bool:
@@ -155,11 +156,10 @@ def concatenate(parts: Sequence[Series]) -> Series:
     )
 
 
-def usual_step(stamps: np.ndarray) -> float | None:
+def step_seconds(stamps: np.ndarray) -> float | None:
     """The shortest step between stamps that is common, in seconds."""
-    steps = np.abs(np.diff(stamps[:200_000]))
-    values, counts = np.unique(steps[steps > 0], return_counts=True)
-    return float(values[counts >= counts.max() / 3][0] / SECOND) if len(values) else None
+    step = usual_step(stamps)
+    return step and step / SECOND
 
 
 def last_of_runs(keys: np.ndarray) -> np.ndarray:

@@ -2,59 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from marketloom.core.errors import DataError, SettingError
 from marketloom.core.hours import DAY
 from marketloom.core.paths import Paths
+from marketloom.core.timeline import Timeline, cut_windows, without_closures
 from marketloom.data.intake import read
 from marketloom.data.reading import Reading
-from marketloom.data.series import SECOND, WHOLE_DAY, Series, last_of_runs, listed, usual_step
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Timeline(Paths):
-    """One long path with a channel for each asset. `point_labels` has each time's label."""
-
-    point_labels: np.ndarray | None = None
-    notes: tuple[str, ...] = ()
-
-    def points(self, columns: slice | np.ndarray) -> Timeline:
-        """The same path with only these points."""
-        labels = None if self.point_labels is None else self.point_labels[columns]
-        values, times = self.values[:, columns], self.times[columns]
-        return replace(self, values=values, times=times, point_labels=labels)
-
-    @cached_property
-    def closures(self) -> np.ndarray:
-        """For each step of intraday data, whether the market was shut during it."""
-        steps = np.diff(self.times)
-        usual = usual_step(np.rint(self.times * SECOND)) or DAY
-        if self.dates is None or usual > DAY / 2:
-            return np.zeros(len(steps), bool)
-        return steps > max(2.5 * usual, 1800, 4 * np.quantile(steps, 0.75) * (usual < 1800))
-
-    @cached_property
-    def _joined(self) -> tuple[Timeline, np.ndarray]:
-        kept = np.flatnonzero(np.append(True, ~self.closures))
-        if len(kept) == len(self.times):
-            return self, kept
-        values, shut = self.values[0], self.closures[:, None]
-        positive = values.min(axis=0) > 0
-        levels = np.where(positive, np.log(np.where(positive, values, 1)), values)
-        jumps = np.cumsum(np.diff(levels, axis=0, prepend=levels[:1]) * np.vstack([[[0]], shut]), 0)
-        values = np.where(positive, values * np.exp(-jumps * positive), values - jumps)
-        times = self.times - np.append(0, np.cumsum(np.diff(self.times) * self.closures))
-        return replace(self, values=values[None], times=times).points(kept), kept
-
-    def without_closures(self) -> Timeline:
-        """The path with the time and the jump of every closure cut out."""
-        return self._joined[0]
+from marketloom.data.series import SECOND, WHOLE_DAY, Series, last_of_runs, listed
 
 
 def align(data: Any, reading: Reading | None = None) -> Timeline:
@@ -134,7 +94,7 @@ def window_starts(timeline: Timeline, length: int, stride: int = 1) -> np.ndarra
             f"windows need a length from 2 and a stride from 1, not {length}, {stride}"
         )
     if _spans_closures(timeline, length):
-        kept = timeline._joined[1]
+        kept = without_closures(timeline)[1]
         return kept[: max(0, len(kept) - length + 1) : stride]
     passed = np.append(0, np.cumsum(timeline.closures))
     return np.flatnonzero(passed[length - 1 :] == passed[: max(0, len(passed) - length + 1)])[
@@ -156,27 +116,19 @@ def windows(
     starts = window_starts(timeline, length, stride) if starts is None else starts
     if not len(starts):
         raise DataError(f"{len(timeline.times):,} points are too few for a window of {length:,}")
-    source, rows = timeline, starts
     if _spans_closures(timeline, length):
-        source, rows = timeline._joined[0], np.searchsorted(timeline._joined[1], starts)
-    picked = slice(None, None, stride) if view else rows
-    values = sliding_window_view(source.values[0], length, axis=0).swapaxes(1, 2)[picked]
-    if source is not timeline:
-        true, start = timeline.values[0, starts, None], values[:, :1]
+        joined, kept = without_closures(timeline)
+        cut = cut_windows(joined, length, np.searchsorted(kept, starts))
+        true, first = timeline.values[0, starts, None], cut.values[:, :1]
         positive = timeline.values[0].min(axis=0) > 0
-        values = np.where(
-            positive, values * true / np.where(positive, start, 1), values - start + true
-        )
-    steps = np.diff(source.times)
-    usual = np.median(steps)
-    uneven = np.append(0, np.cumsum(np.abs(steps - usual) > 2e-6))
-    if (uneven[rows + length - 1] == uneven[rows]).all():
-        times = source.times[rows[0] : rows[0] + length] - source.times[rows[0]]
+        scaled = cut.values * true / np.where(positive, first, 1)
+        values = np.where(positive, scaled, cut.values - first + true)
+        cut = replace(cut, values=values, dates=timeline.points(starts).stamps()[0])
     else:
-        times = sliding_window_view(source.times, length)[rows] - source.times[rows, None]
-    dates = None if timeline.dates is None else timeline.points(starts).stamps()[0]
+        cut = cut_windows(timeline, length, slice(None, None, stride) if view else starts)
+    alike = cut.times.ndim == 2 and np.allclose(cut.times, cut.times[0], rtol=0, atol=2e-6)
     labels = None if timeline.point_labels is None else timeline.point_labels[starts]
-    return Paths(values, times, timeline.channels, dates, labels)
+    return replace(cut, times=cut.times[0] if alike else cut.times, labels=labels)
 
 
 def _spans_closures(timeline: Timeline, length: int) -> bool:

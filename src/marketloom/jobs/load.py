@@ -12,6 +12,7 @@ from marketloom.core.folder import damaged, read_model
 from marketloom.core.model import Model
 from marketloom.core.output import recover
 from marketloom.core.paths import Paths
+from marketloom.core.timeline import without_closures
 from marketloom.neural.device import resolve
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ def _value_paths(source: Any, reading: Reading | None) -> Model | Paths:
     if kind == "paths":
         return data.read_paths(source, reading)
     if kind == "series":
-        return data.align(source, reading).without_closures()
+        return without_closures(data.align(source, reading))[0]
     return data.trading_days(source, reading).session
 
 

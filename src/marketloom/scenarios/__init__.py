@@ -1,6 +1,5 @@
 """What the Neural SDE and its baselines share: units, calendar, training windows and sampling."""
 
-from marketloom.scenarios.closures import joined
 from marketloom.scenarios.correlation import correlation_root
 from marketloom.scenarios.ecb import ECB_CREDIT, ecb_rates
 from marketloom.scenarios.examples import Batch, Examples, split
@@ -19,6 +18,5 @@ __all__ = [
     "ScenarioModel",
     "correlation_root",
     "ecb_rates",
-    "joined",
     "split",
 ]

@@ -11,8 +11,8 @@ import numpy as np
 from marketloom.core.errors import DataError, SettingError
 from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
-from marketloom.scenarios.calendar import Calendar, instants, seconds
-from marketloom.scenarios.closures import joined
+from marketloom.core.timeline import cut_windows, without_closures
+from marketloom.scenarios.calendar import Calendar, seconds
 from marketloom.scenarios.frame import MAX_ASSETS, MAX_POINTS, Frame
 
 MAX_LABELS = 50
@@ -87,15 +87,9 @@ class Examples:
 
     def windows(self, rows: np.ndarray) -> Paths:
         """These windows, history included, in the data's units."""
-        path, points = self._cut(rows)
-        times = self._times[path, points]
-        return Paths(
-            self.data.values[path, points],
-            times - times[:, :1],
-            self.data.channels,
-            instants(self._origins[path[:, 0]] + times[:, 0]) if self.frame.dated else None,
-            np.array(self.frame.labels)[self.labels(rows)] if self.frame.labels else None,
-        )
+        labels = np.array(self.frame.labels)[self.labels(rows)] if self.frame.labels else None
+        path, offset = np.divmod(rows, self._per_path)
+        return replace(cut_windows(self.data, self.frame.span, offset, path), labels=labels)
 
     def unit_moves(self, most: int) -> np.ndarray:
         """About the latest `most` moves, as (path, step, channel), each as if it took one step."""
@@ -133,7 +127,7 @@ def split(
     if history != 0:
         check_whole("history", history, 3, MAX_POINTS)
     check_whole("the number of channels", len(data.channels), 1, MAX_ASSETS)
-    whole, (data, kept) = data, joined(data)
+    whole, (data, kept) = data, without_closures(data)
     count, points = data.values.shape[:2]
     span = max(history, 1) + length - 1
     if span * len(data.channels) > _MOST_WINDOW_VALUES:

@@ -11,8 +11,8 @@ import numpy as np
 from marketloom.core.errors import DataError, SettingError
 from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
+from marketloom.core.timeline import without_closures
 from marketloom.scenarios.calendar import seconds
-from marketloom.scenarios.closures import joined
 from marketloom.scenarios.examples import Examples
 from marketloom.scenarios.frame import Frame, usual_share
 
@@ -89,7 +89,7 @@ class Outlook:
         if len(history) != 1:
             raise DataError(f"the history must be one series, not {len(history):,} paths")
         labels = getattr(history, "point_labels", history.labels)
-        history = joined(history)[0]
+        history = without_closures(history)[0]
         if len(history.channels) == len(frame.channels) == 1:
             history = replace(history, channels=frame.channels)
         values = history.select(frame.channels).values

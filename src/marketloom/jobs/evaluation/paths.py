@@ -8,9 +8,9 @@ import numpy as np
 from marketloom.core.errors import DataError
 from marketloom.core.model import Model
 from marketloom.core.paths import Paths
+from marketloom.core.timeline import cut_windows, without_closures
 from marketloom.data import Reading, Timeline, align, kind_of, read, read_paths
 from marketloom.realism import compare_forecasts, compare_paths, continuations, pooled_draws
-from marketloom.scenarios import joined
 
 _LENGTH = 64
 _PATHS, _FEWEST_PATHS, _USUAL_VALUES = 16_384, 256, 4_000_000
@@ -76,7 +76,7 @@ def _of_one_asset(simulated: Paths, name: str) -> tuple[Paths, str]:
             return simulated.select([channel]), f"of the simulated columns, compared only {channel}"
     many = len(simulated.channels) >= _FEWEST_COLUMNS_OF_PATHS
     if many and isinstance(simulated, Timeline) and simulated.dates is not None:
-        values = joined(simulated)[0].values.T
+        values = without_closures(simulated)[0].values.T
         paths = Paths(values, np.arange(values.shape[1]), (name,))
         return paths, f"took each of {len(paths):,} simulated columns as one path"
     raise DataError(
@@ -111,7 +111,7 @@ def _cut(paths: Paths, length: int, count: int, side: str) -> Paths:
     is_series = isinstance(paths, Timeline)
     if is_series:
         # As in `fit`, rows follow on over nights and weekends, without the jump.
-        whole, (paths, kept) = paths, joined(paths)
+        whole, (paths, kept) = paths, without_closures(paths)
         paths = replace(paths, times=whole.times[kept])
     points = paths.values.shape[1]
     if points < length:
@@ -120,12 +120,5 @@ def _cut(paths: Paths, length: int, count: int, side: str) -> Paths:
             "give more, or a shorter --length"
         )
     if is_series:
-        rows = np.arange(0, points - length + 1, -(-points // count))[:, None] + np.arange(length)
-        times = paths.times[rows]
-        return Paths(
-            paths.values[0, rows],
-            times - times[:, :1],
-            paths.channels,
-            None if paths.dates is None else paths.points(rows[:, 0]).stamps()[0],
-        )
+        return cut_windows(paths, length, np.arange(0, points - length + 1, -(-points // count)))
     return paths.points(slice(length))

@@ -1,0 +1,99 @@
+"""One long path, the closures in it, and the windows that are cut from it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from marketloom.core.hours import DAY
+from marketloom.core.paths import Paths
+
+_SHORTEST_CLOSURE = 1800
+_ROUNDING = 2e-6
+_SAMPLED_STEPS = 200_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Timeline(Paths):
+    """One long path with a channel for each asset.
+
+    Attributes:
+        point_labels: each time's label.
+        notes: what was chosen, changed or dropped in reading it, in plain words.
+    """
+
+    point_labels: np.ndarray | None = None
+    notes: tuple[str, ...] = ()
+
+    def points(self, columns: slice | np.ndarray) -> Timeline:
+        """The same path with only these points."""
+        labels = None if self.point_labels is None else self.point_labels[columns]
+        values, times = self.values[:, columns], self.times[columns]
+        return replace(self, values=values, times=times, point_labels=labels)
+
+    @cached_property
+    def closures(self) -> np.ndarray:
+        """For each step of intraday data, whether the market was shut during it."""
+        steps = np.diff(self.times)
+        usual = (usual_step(np.rint(self.times * 1e6)) or np.inf) / 1e6
+        if self.dates is None or usual > DAY / 2:
+            return np.zeros(len(steps), bool)
+        lull = 4 * np.quantile(steps, 0.75) if usual < _SHORTEST_CLOSURE else 0
+        return steps > max(2.5 * usual, _SHORTEST_CLOSURE, lull)
+
+
+def without_closures(paths: Paths) -> tuple[Paths, np.ndarray]:
+    """`paths` with the time and the jump of each closure cut out, and the points that are kept.
+
+    A night or a weekend is not one step of intraday data. The result ends at the same time and
+    level as `paths`; earlier points move to meet it. Only a `Timeline` has closures.
+    """
+    if not isinstance(paths, Timeline) or not paths.closures.any():
+        return paths, np.arange(paths.values.shape[1])
+    shut, values = paths.closures, paths.values[0]
+
+    def cut_after(levels: np.ndarray) -> np.ndarray:
+        """For each point, the sum of the changes in `levels` over all later closures."""
+        jumps = np.diff(levels, append=levels[..., -1:]) * np.append(shut, False)
+        return np.cumsum(jumps[..., ::-1], axis=-1)[..., ::-1]
+
+    channels = [
+        levels * np.exp(cut_after(np.log(levels)))
+        if levels.min() > 0
+        else levels + cut_after(levels)
+        for levels in values.T
+    ]
+    joined = replace(
+        paths, values=np.stack(channels, axis=-1)[None], times=paths.times + cut_after(paths.times)
+    )
+    kept = np.flatnonzero(np.append(True, ~shut))
+    return joined.points(kept), kept
+
+
+def cut_windows(
+    paths: Paths, length: int, starts: slice | np.ndarray, rows: np.ndarray | int = 0
+) -> Paths:
+    """The `length` points from each of `starts`, in the paths numbered `rows`.
+
+    Each window is dated with its first point, and its times count from there. Where `starts` is a
+    slice, the values are a read-only view and take no memory.
+    """
+    values = sliding_window_view(paths.values, length, axis=1).swapaxes(2, 3)[rows, starts]
+    times = np.broadcast_to(paths.times, paths.values.shape[:2])
+    spans = sliding_window_view(times, length, axis=1)[rows, starts]
+    dates = None
+    if paths.dates is not None:
+        dates = paths.dates[rows] + np.rint(spans[:, 0] * 1e6).astype("timedelta64[us]")
+    even = isinstance(starts, slice) and np.ptp(np.diff(times)) < _ROUNDING
+    spans = spans[0] if even else spans
+    return Paths(values, spans - spans[..., :1], paths.channels, dates)
+
+
+def usual_step(stamps: np.ndarray) -> float | None:
+    """The shortest step between whole-numbered stamps that is common."""
+    steps = np.abs(np.diff(stamps[:_SAMPLED_STEPS]))
+    values, counts = np.unique(steps[steps > 0], return_counts=True)
+    return float(values[counts >= counts.max() / 3][0]) if len(values) else None
