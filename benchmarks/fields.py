@@ -20,8 +20,8 @@ from marketloom.core.grid import Grid
 from marketloom.core.paths import Paths
 from marketloom.data import read_field
 from marketloom.neural.spde import Windows
-from marketloom.realism.field_measures import across_positions, memory
-from marketloom.realism.forecasts import crps_of
+from marketloom.realism.fields.measures import across_positions, memory
+from marketloom.realism.paths.forecasts import crps_of
 
 # du = (DIFFUSION u_xx - DAMPING u) dt + dW on a circle of length 1, seen every STEP. The noise is
 # white in time, and in space up to the grid's highest frequency.

@@ -18,7 +18,7 @@ from marketloom.calibration import OBJECTIVES, make_objective
 from marketloom.core.days import built_like
 from marketloom.jobs.demo import simulated_days
 from marketloom.realism import on_one_scale, on_ticks
-from marketloom.realism.curves import ks_distance
+from marketloom.realism.statistics.curves import ks_distance
 
 SHOWN_CELLS = ((200, 90), (1000, 100), (2000, 50))
 CELLS = list(product(*GRID.values()))

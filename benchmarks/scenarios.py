@@ -22,7 +22,7 @@ from marketloom.neural.sde import Architecture
 from marketloom.neural.sde.fitting import STEPS, SdeLearner, fit_sde
 from marketloom.neural.threads import one_thread
 from marketloom.realism import compare_forecasts
-from marketloom.realism.marginals import batch_ks
+from marketloom.realism.statistics.marginals import batch_ks
 from marketloom.scenarios import ecb_rates, split
 
 POINTS, STEP, TIMES = 64, 1 / 32, [6, 19, 32, 44, 57]

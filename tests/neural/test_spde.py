@@ -11,7 +11,7 @@ from marketloom.neural.spde import Windows, between, fitting
 from marketloom.neural.spde.fitting import Plan, fit_spde
 from marketloom.neural.spde.network import initial_weights, solve, waves
 from marketloom.neural.spde.scales import fit_scale
-from marketloom.realism.field_measures import memory
+from marketloom.realism.fields.measures import memory
 
 POSITIONS, PATHS = 5, 3
 

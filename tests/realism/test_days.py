@@ -8,9 +8,10 @@ from scipy import stats
 from marketloom.core.errors import DataError
 from marketloom.core.folder import plain
 from marketloom.core.paths import Paths
-from marketloom.realism import DAY_FACTS, compare_days, day_facts, dependence, fact_matrix
-from marketloom.realism.curves import ks_distance
-from marketloom.realism.ranks import Sample, pooled_ranks, rank_test
+from marketloom.realism import DAY_FACTS, compare_days, day_facts, fact_matrix
+from marketloom.realism.statistics import dependence
+from marketloom.realism.statistics.curves import ks_distance
+from marketloom.realism.statistics.ranks import Sample, pooled_ranks, rank_test
 from tests.realism.samples import toy_days
 
 

@@ -6,7 +6,8 @@ from scipy import stats
 
 from marketloom.core.errors import DataError
 from marketloom.core.paths import Paths
-from marketloom.realism import compare_forecasts, compare_paths, dependence, marginals
+from marketloom.realism import compare_forecasts, compare_paths
+from marketloom.realism.statistics import dependence, marginals
 from tests.realism.samples import walks, windows
 
 

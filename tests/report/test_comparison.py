@@ -32,8 +32,8 @@ def test_one_real_day_against_a_flat_market_renders_without_a_verdict():
     flat = replace(toy_days(4, 0), values=np.tile([100.0, 0.0], (4, 121, 1)))
     comparison = plain(compare_days(toy_days(1, 1), flat))
     orders = plain(compare_orders([toy_tape(0, rounds=300)], [toy_tape(1, rounds=300, spread=800)]))
-    sections = [*report.comparison_sections(comparison), report.orders_section(orders)]
-    html = report.Page("", "", report.comparison_verdict(comparison), sections).html()
+    content = {"title": "", "subtitle": "", "comparison": comparison, "orders": orders}
+    html = report.evaluation_page(content).html()
     assert "No verdict: 1 real day cannot" in html
     assert ">ok<" not in html
     assert "Spread (bp) is too high" in html

@@ -6,18 +6,10 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from marketloom.report import (
-    Bullets,
-    Marked,
-    Page,
-    Result,
-    Section,
-    Table,
-    Tile,
-    Verdict,
-    chart,
-    number,
-)
+from marketloom.core.words import number
+from marketloom.report import Result
+from marketloom.report.layout.charts import chart
+from marketloom.report.layout.page import Bullets, Marked, Page, Section, Table, Tile, Verdict
 
 NAME = "<script>$a_$ & 円</script>"
 

@@ -13,8 +13,8 @@ import numpy as np
 from marketloom.core import days
 from marketloom.core.errors import DataError
 from marketloom.core.paths import Paths
-from marketloom.realism.day_facts import book_channels
-from marketloom.realism.series import ratio, stretch_means
+from marketloom.realism.days.facts import book_channels
+from marketloom.realism.statistics.series import ratio, stretch_means
 
 STRETCHES = 6
 _TINY = 1e-12

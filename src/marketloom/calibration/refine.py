@@ -28,7 +28,7 @@ from marketloom.market import Market
 from marketloom.market.curves import intraday_curves
 from marketloom.market.estimates import MAX_ORDERS_PER_MINUTE
 from marketloom.realism import DAY_FACTS, day_facts, fact_matrix, on_ticks
-from marketloom.realism.symbols import on_one_scale
+from marketloom.realism.days.symbols import on_one_scale
 
 
 class Knob(NamedTuple):

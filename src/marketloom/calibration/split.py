@@ -4,7 +4,7 @@ import numpy as np
 
 from marketloom.core.errors import DataError, SettingError
 from marketloom.core.paths import Paths
-from marketloom.realism import dependence
+from marketloom.realism.statistics import dependence
 
 FEWEST_DATES = 5
 LEVEL = 0.9

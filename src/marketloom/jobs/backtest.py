@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING, Any
 from marketloom.execution import Choices, Window, check_days, compare_strategies, traders_of
 from marketloom.jobs.trading import delivered, open_market
 from marketloom.market import Market
-from marketloom.report import Result
-from marketloom.report.backtest import backtest_page
-from marketloom.report.backtest_words import backtest_summary
+from marketloom.report import Result, backtest_page, backtest_summary
 
 if TYPE_CHECKING:
     from marketloom.data import Reading

@@ -19,9 +19,13 @@ from marketloom.jobs.calibrating.steps import Plan, Real, calibrate_one
 from marketloom.jobs.load import load
 from marketloom.market import Market
 from marketloom.neural.device import resolve
-from marketloom.report import Result
-from marketloom.report.calibration import calibration_page, calibration_summary
-from marketloom.report.calibration_parts import parts_page, parts_summary
+from marketloom.report import (
+    Result,
+    calibration_page,
+    calibration_summary,
+    parts_page,
+    parts_summary,
+)
 
 DEFAULT_MARKET = "equity"
 

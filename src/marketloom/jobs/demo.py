@@ -14,8 +14,7 @@ from marketloom.core.output import whole_folder
 from marketloom.jobs.calibrate import calibrate, save
 from marketloom.jobs.fit import fit
 from marketloom.market import Market
-from marketloom.report import Result
-from marketloom.report.calibration import calibration_page, calibration_summary
+from marketloom.report import Result, calibration_page, calibration_summary
 from marketloom.scenarios import ECB_CREDIT, ecb_rates
 
 RANGES = {

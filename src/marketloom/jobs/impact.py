@@ -7,8 +7,7 @@ from typing import Any
 from marketloom.execution import PARTICIPATIONS, SIZES, Window, check_days, study_impact
 from marketloom.jobs.trading import delivered, open_market
 from marketloom.market import Market
-from marketloom.report import Result
-from marketloom.report.impact import impact_page, impact_summary
+from marketloom.report import Result, impact_page, impact_summary
 
 
 def impact(

@@ -1,14 +1,14 @@
 """How real simulated data is, beside how far real data differs from itself."""
 
-from marketloom.realism.day_facts import DAY_FACTS, day_facts, on_ticks
-from marketloom.realism.days import compare_days
+from marketloom.realism.days.compare import compare_days
+from marketloom.realism.days.facts import DAY_FACTS, day_facts, on_ticks
+from marketloom.realism.days.symbols import on_one_scale
 from marketloom.realism.fact import Fact, fact_matrix
-from marketloom.realism.fields import compare_fields
-from marketloom.realism.forecasts import compare_forecasts, continuations, pooled_draws
-from marketloom.realism.order_flow import lobster_tables
-from marketloom.realism.orders import compare_orders
-from marketloom.realism.paths import compare_paths
-from marketloom.realism.symbols import on_one_scale
+from marketloom.realism.fields.compare import compare_fields
+from marketloom.realism.orders.compare import compare_orders
+from marketloom.realism.orders.flow import lobster_tables
+from marketloom.realism.paths.compare import compare_paths
+from marketloom.realism.paths.forecasts import compare_forecasts, continuations, pooled_draws
 
 __all__ = [
     "DAY_FACTS",

@@ -7,10 +7,10 @@ import numpy as np
 
 from marketloom.core.errors import DataError
 from marketloom.core.paths import Paths
-from marketloom.realism import dependence, series
-from marketloom.realism.classifier import classifier_test, real_against_real
 from marketloom.realism.fact import Fact, fact_matrix
-from marketloom.realism.ranks import RankTest, Sample, rank_test
+from marketloom.realism.statistics import dependence, series
+from marketloom.realism.statistics.classifier import classifier_test, real_against_real
+from marketloom.realism.statistics.ranks import RankTest, Sample, rank_test
 
 _SUGGESTIVE = 2.0
 _ENOUGH_FOR_A_RANGE = 50

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from marketloom.realism.dependence import BLOCKS_FOR_SPELLS
-from marketloom.realism.words import count_of, in_unit, number
+from marketloom.core.words import count_of, in_unit, number
+from marketloom.realism.statistics.dependence import BLOCKS_FOR_SPELLS
 
 _TOO_FEW = 4
 _GROSS_SHIFT = 1.2

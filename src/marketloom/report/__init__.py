@@ -1,39 +1,31 @@
-"""Reports: saved results rendered as one self-contained page. Nothing is computed here."""
+"""Reports: saved results as one self-contained page, and as a few lines of text.
 
-from marketloom.realism.words import number
-from marketloom.report.charts import ALERT, MUTED, OTHERS, REAL, SIMULATED, Chart, chart, log_scale
-from marketloom.report.comparison import comparison_sections, comparison_summary, comparison_verdict
-from marketloom.report.evaluate import evaluation_page, evaluation_summary
-from marketloom.report.fit import fit_page, fit_summary
-from marketloom.report.orders import orders_section, orders_sentence
-from marketloom.report.page import Bullets, Marked, Page, Section, Table, Tile, Verdict
+Each job has a `page` and a `summary`. They see only what `result.json` holds, and estimate nothing.
+"""
+
+from marketloom.report.calibration.parts import parts_page, parts_summary
+from marketloom.report.calibration.whole import calibration_page, calibration_summary
+from marketloom.report.layout.page import Page
+from marketloom.report.realism.evaluation import evaluation_page, evaluation_summary
+from marketloom.report.realism.fit import fit_page, fit_summary
 from marketloom.report.result import Result
+from marketloom.report.trading.backtest import backtest_page
+from marketloom.report.trading.impact import impact_page, impact_summary
+from marketloom.report.trading.words import backtest_summary
 
 __all__ = [
-    "ALERT",
-    "MUTED",
-    "OTHERS",
-    "REAL",
-    "SIMULATED",
-    "Bullets",
-    "Chart",
-    "Marked",
     "Page",
     "Result",
-    "Section",
-    "Table",
-    "Tile",
-    "Verdict",
-    "chart",
-    "comparison_sections",
-    "comparison_summary",
-    "comparison_verdict",
+    "backtest_page",
+    "backtest_summary",
+    "calibration_page",
+    "calibration_summary",
     "evaluation_page",
     "evaluation_summary",
     "fit_page",
     "fit_summary",
-    "log_scale",
-    "number",
-    "orders_section",
-    "orders_sentence",
+    "impact_page",
+    "impact_summary",
+    "parts_page",
+    "parts_summary",
 ]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from marketloom.core.folder import plain, write_result
-from marketloom.report.page import Page
+from marketloom.report.layout.page import Page
 
 
 class Result(Mapping[str, Any]):

@@ -11,11 +11,11 @@ import numpy as np
 
 from marketloom.calibration.split import FEWEST_DATES, LEVEL
 from marketloom.core.days import TradingDays
+from marketloom.core.words import count_of, date_span
 from marketloom.jobs.calibrating.fine_bars import on_bars_of
 from marketloom.jobs.calibrating.start import Start
 from marketloom.market import Market
 from marketloom.realism import compare_days, day_facts
-from marketloom.realism.words import count_of, date_span
 
 _FACT_OF = {"fundamental.volatility_bp": "volatility", "orders.size": "volume"}
 

@@ -19,14 +19,13 @@ from marketloom.core.days import TradingDays, are_days
 from marketloom.core.model import Model
 from marketloom.core.paths import Paths
 from marketloom.core.progress import progress
+from marketloom.core.words import count_of, date_span
 from marketloom.jobs.calibrating import few_days
 from marketloom.jobs.calibrating.fine_bars import REPORT_DAYS, merged, on_bars_of
 from marketloom.jobs.calibrating.start import Start, Vary
 from marketloom.jobs.fit import fit
 from marketloom.market import Market
-from marketloom.realism import compare_days, compare_paths, on_ticks
-from marketloom.realism.symbols import on_one_scale
-from marketloom.realism.words import count_of, date_span
+from marketloom.realism import compare_days, compare_paths, on_one_scale, on_ticks
 
 Real = TradingDays | Paths
 

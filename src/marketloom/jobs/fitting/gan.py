@@ -12,13 +12,13 @@ from marketloom.core.days import TradingDays
 from marketloom.core.errors import DataError
 from marketloom.core.paths import Paths
 from marketloom.core.progress import log
+from marketloom.core.words import count_of
 from marketloom.data import trading_days
 from marketloom.jobs.fitting import Request
 from marketloom.jobs.fitting.gan_conditions import Conditions, score_test, scores_of
 from marketloom.neural.gan import Architecture, DayGAN
 from marketloom.neural.gan.fitting import fit_gan
 from marketloom.realism import compare_days
-from marketloom.realism.words import count_of
 
 _FEWEST_DAYS = 15
 _HELD_BACK = 0.2

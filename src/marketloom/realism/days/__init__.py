@@ -1,0 +1,1 @@
+"""Trading days: their stylised facts, real against simulated."""

@@ -1,0 +1,1 @@
+"""Order books and other fields on a grid."""

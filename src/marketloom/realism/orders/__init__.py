@@ -1,0 +1,1 @@
+"""Order flow, message by message."""

@@ -1,0 +1,1 @@
+"""Paths of any kind, and forecasts of them."""

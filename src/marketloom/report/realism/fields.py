@@ -1,0 +1,94 @@
+"""The verdict and sections of a saved `compare_fields` result."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from marketloom.core.words import number
+from marketloom.report.layout.page import Marked, Section, Table, Tile, Tone, Verdict
+from marketloom.report.realism import field_charts as charts
+
+Saved = Mapping[str, Any]
+
+_HEADLINES: dict[str, tuple[Tone, str]] = {
+    "pass": ("good", "The generated {} match the real ones, as far as these checks show."),
+    "close": ("warn", "The generated {} are close to the real ones, but not on every measure."),
+    "fail": ("bad", "The generated {} differ clearly from the real ones."),
+    "unknown": ("plain", "There are too few real {} for a verdict; the measurements follow."),
+}
+_STATES: dict[str, Tone] = {"ok": "good", "market moved": "warn", "off": "bad"}
+_PRICES = (
+    "Only sizes are modelled, by level counted from the touch. There are no prices: no mid, no "
+    "spread and no gaps between levels."
+)
+
+
+def field_verdict(field: Saved) -> Verdict:
+    tone, headline = _HEADLINES[field["verdict"]["grade"]]
+    ks = field["ks"]
+    tiles = [Tile("Mean KS", f"{ks['mean']:.3f}", f"{ks['yardstick_name']}: {ks['yardstick']:.3f}")]
+    for name, row in (field["crps"] or {}).items():
+        if name != "simulated" and row["crps"]:
+            ours = field["crps"]["simulated"]["crps"]
+            note = f"{number(ours)} against {number(row['crps'])}; lower is better"
+            tiles.append(Tile(f"CRPS against {name}", f"{ours / row['crps'] - 1:+.1%}", note))
+    enough = f"The real data holds about {field['independent']:,} windows that do not overlap."
+    moved = [name for name, row in field["measures"].items() if row["state"] == "market moved"]
+    lead = f"They match the training data, but not the later data, in: {'; '.join(moved)}."
+    return Verdict(
+        headline.format("books" if field["book"] else "fields"),
+        tone,
+        points=field["verdict"]["wrong"],
+        points_title="What the model gets wrong",
+        notes=[enough, *[_PRICES] * field["book"]],
+        tiles=tiles,
+        lead=[lead] if moved else [],
+    )
+
+
+def field_summary(field: Saved) -> str:
+    verdict = field_verdict(field)
+    tiles = [f"{tile.label}: {tile.value} ({tile.note})" for tile in verdict.tiles]
+    points = [f"- {point}" for point in verdict.points]
+    return "\n".join([verdict.headline, *points, *verdict.lead, *tiles])
+
+
+def field_sections(field: Saved) -> list[Section]:
+    marginals = (
+        "The mean KS distance of 128 against 128 windows, at each time and position; lower is "
+        "better. Equal continuous laws give 0.105, and ties give less. The generated windows were "
+        "not started from the real ones."
+    )
+    sections = [
+        Section("Real against simulated", [*charts.examples(field), *charts.curves(field)]),
+        Section("Distributions", [marginals, *charts.ks_maps(field)]),
+        Section("Correlation", [*charts.correlations(field), charts.memory(field)]),
+        Section("Measure by measure", [_measures(field["measures"])]),
+    ]
+    if crps := field["crps"]:
+        table = Table(
+            ["Forecast", "CRPS", "95% margin of its gap to the model's"],
+            [[name, row["crps"], row["margin"] or None] for name, row in crps.items()],
+            "From each real window's first field alone. CRPS is the error of the whole forecast "
+            "distribution in the data's units, averaged over later times and positions.",
+        )
+        sections.append(Section("Forecasts", [table, charts.forecast_errors(crps)]))
+    return sections
+
+
+def _measures(measures: Saved) -> Table:
+    sides = [side for side in ("real", "simulated", "training") if side in measures["mean"]]
+    rows = [
+        [
+            name,
+            Marked(row["state"], _STATES[row["state"]]),
+            *(row[key] for key in (*sides, "yardstick")),
+        ]
+        for name, row in measures.items()
+    ]
+    return Table(
+        ["Measure", "", *map(str.capitalize, sides), "Real against real"],
+        rows,
+        "Real against real is the usual gap between random halves of the real data. A measure is "
+        "off beyond 1.5 of those and 15% (0.075 for correlations and shares).",
+        text_columns=2,
+    )
