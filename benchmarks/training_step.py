@@ -62,7 +62,7 @@ def main():
     parts = split(reference("rbergomi", 2048, 0), POINTS)
     learner = SdeLearner(*parts, Architecture(hidden=STATES - 3, width=WIDTH, depth=3))
     default, random = SdeLearner(*parts, Architecture()), np.random.default_rng(0)
-    batch, spread = parts[0].batch(np.arange(BATCH)), learner.objective.views.level_spread[-1]
+    batch, spread = parts[0].batch(np.arange(BATCH)), learner.objective.views.levels.spread[-1]
     real = as_paths(as_moves(batch), spread)
 
     def ours():

@@ -13,6 +13,9 @@ import numpy as np
 
 from marketloom.core.paths import Paths
 
+# No statistic is taken to vary between real paths by less than this.
+FINEST = 0.001
+
 
 class Objective(ABC):
     """Fitted to the real paths once, which freezes its scaling. It must pickle, to reach workers.

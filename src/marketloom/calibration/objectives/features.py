@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from marketloom.calibration.objectives.base import Objective
-from marketloom.calibration.objectives.whitening import Whitening
+from marketloom.calibration.objectives.base import FINEST, Objective
 from marketloom.core.paths import Paths
 from marketloom.neural.gan import Critic
+from marketloom.signature.scaling import Whitening
 
 
 class FeatureEnergy(Objective):
@@ -21,7 +21,7 @@ class FeatureEnergy(Objective):
 
     def __init__(self, real: Paths, gan: Path, device: str = "cpu") -> None:
         self._critic = Critic(gan, real, device)
-        self._whiten = Whitening(self._critic(real)[0])
+        self._whiten = Whitening.fit(self._critic(real)[0], FINEST)
         super().__init__(real)
 
     def features(self, paths: Paths) -> np.ndarray:

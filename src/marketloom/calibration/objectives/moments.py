@@ -5,11 +5,11 @@ inverse of their covariance between real days. Up to a constant, that is a linea
 import numpy as np
 
 from marketloom.calibration.details import Details
-from marketloom.calibration.objectives.base import Objective
-from marketloom.calibration.objectives.whitening import Whitening
+from marketloom.calibration.objectives.base import FINEST, Objective
 from marketloom.core.days import are_days
 from marketloom.core.paths import Paths
 from marketloom.realism import DAY_FACTS, day_facts, fact_matrix
+from marketloom.signature.scaling import Whitening
 
 
 class SimulatedMoments(Objective):
@@ -17,7 +17,7 @@ class SimulatedMoments(Objective):
 
     def __init__(self, real: Paths) -> None:
         self._details = None if are_days(real) else Details.of(real)
-        self._whiten = Whitening(self._moments(real))
+        self._whiten = Whitening.fit(self._moments(real), FINEST)
         super().__init__(real)
 
     def features(self, paths: Paths) -> np.ndarray:

@@ -15,10 +15,10 @@ Every step is one to one, so the score stays proper for the law of the details.
 import numpy as np
 
 from marketloom.calibration.details import STRETCHES, Details
-from marketloom.calibration.objectives.base import Objective
-from marketloom.calibration.objectives.whitening import FINEST, Whitening
+from marketloom.calibration.objectives.base import FINEST, Objective
 from marketloom.core.paths import Paths
 from marketloom.signature import add_basepoint, add_time, gram
+from marketloom.signature.scaling import Scaling, Whitening
 
 _HEADLINE_UNIT = 0.05
 _LINEAR_UP_TO = 2.0
@@ -32,17 +32,17 @@ class SignatureScore(Objective):
     def __init__(self, real: Paths, finest: float = FINEST) -> None:
         self._details = Details.of(real)
         ends, courses = self._parts(real)
-        self._whiten = Whitening(ends, finest)
-        self._course = courses.mean(axis=0)
-        self._course_unit = np.hypot((courses - self._course).std(axis=(0, 1)), self._whiten.spread)
+        self._whiten = Whitening.fit(ends, finest)
+        spread = self._whiten.scaling.spread
+        self._scale_course = Scaling.fit(courses, finest=spread, points="pooled")
         headline = [name in self._details.headline for name in self._details(real[:1])]
-        self._weights = np.maximum(headline * self._whiten.spread / _HEADLINE_UNIT, 1)
+        self._weights = np.maximum(headline * spread / _HEADLINE_UNIT, 1)
         super().__init__(real)
 
     def features(self, paths: Paths) -> np.ndarray:
         ends, courses = self._parts(paths)
         ends = self._weights * _compressed(self._whiten(ends))
-        courses = _compressed((courses - self._course) / self._course_unit)
+        courses = _compressed(self._scale_course(courses))
         courses -= courses.mean(axis=1, keepdims=True)
         steps = ends[:, None] / STRETCHES + _COURSE_WEIGHT * courses / STRETCHES**0.5
         steps *= _LENGTH / np.linalg.norm(self._weights)

@@ -105,7 +105,7 @@ class SdeLearner:
             loss = self.objective(moves, batch, random)
         else:
             batch = self.training.batch(random.integers(len(self.training), size=_RIVAL_BATCH))
-            moves, spread = self.model(batch, 1, random), self.objective.views.level_spread[-1]
+            moves, spread = self.model(batch, 1, random), self.objective.views.levels.spread[-1]
             loss = self.rival(
                 *(
                     rivals.as_paths(m, spread)

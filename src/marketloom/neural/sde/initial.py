@@ -9,6 +9,7 @@ from marketloom.neural.sde import conditions
 from marketloom.neural.sde.drive import jump_columns
 from marketloom.neural.sde.network import LINEAR_GAIN, Network
 from marketloom.scenarios import Examples, correlation_root
+from marketloom.signature.scaling import Scaling
 
 
 def initial_weights(
@@ -36,9 +37,10 @@ def initial_weights(
     noise[:assets, states:] = normal(assets, noise.shape[1] - states, 0.1)
     unsettled = _log_volatility_variance(shocks[:, :1]).mean() / variance.mean()
     features = network.features(batch)
-    spread = np.where(features.std(axis=0) > 1e-6, features.std(axis=0), np.inf)
+    told = Scaling.fit(features)
+    spread = np.where(told.spread > 1e-6, told.spread, np.inf)
     weights = {
-        "fixed_centre": features.mean(axis=0)[:, None],
+        "fixed_centre": told.centre[:, None],
         "fixed_scale": (conditions.emphasis(frame, training.independent) / spread)[:, None],
         "condition": np.zeros((width + states, features.shape[1])),
         "first": np.r_[first, np.pad(loadings, ((0, 0), (assets, inputs)))],

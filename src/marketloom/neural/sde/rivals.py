@@ -8,15 +8,15 @@ import torch
 from torch import Tensor, nn
 
 from marketloom.neural.training import descend
-from marketloom.signature import add_time
+from marketloom.signature import add_basepoint, add_time
+from marketloom.signature.arrays import like
 
 _MOST_TERMS = 4000
 
 
-def as_paths(moves: Tensor, spread: Tensor) -> Tensor:
-    """(path, point, 1 + channel) from (step, channel, path) moves and a (channel, 1) spread."""
-    levels = (moves.cumsum(0) / spread).permute(2, 0, 1)
-    return add_time(nn.functional.pad(levels, (0, 0, 1, 0)))
+def as_paths(moves: Tensor, spread: np.ndarray) -> Tensor:
+    """(path, point, 1 + channel) from (step, channel, path) moves and each channel's spread."""
+    return add_time(add_basepoint(moves.cumsum(0).permute(2, 0, 1) / like(spread, moves)))
 
 
 class TruncatedSignature(nn.Module):

@@ -13,7 +13,7 @@ from marketloom.core.grid import Grid
 from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
 from marketloom.neural.checkpoint import Checkpoint, Part
-from marketloom.neural.spde.linear import linear_model, square_root
+from marketloom.neural.spde.linear import linear_model
 from marketloom.neural.spde.model import NeuralSPDE
 from marketloom.neural.spde.network import initial_weights
 from marketloom.neural.spde.objective import KERNELS, Objective
@@ -23,6 +23,7 @@ from marketloom.neural.spde.windows import Windows
 from marketloom.neural.threads import one_thread
 from marketloom.neural.training import Diverged, Record, Schedule, descend, train
 from marketloom.scenarios.calendar import Calendar, seconds
+from marketloom.scenarios.correlation import square_root
 
 _RATE = 0.01
 # Weight decay is a prior, so it counts for less the more independent windows there are.

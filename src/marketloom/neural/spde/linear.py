@@ -10,6 +10,8 @@ b and R are instead set to keep the field's mean and covariance over time.
 
 import numpy as np
 
+from marketloom.scenarios.correlation import square_root
+
 _MOST_STEPS, _PRIOR_STEPS = 50_000, 50
 _LARGEST_RADIUS = 0.9999
 
@@ -54,11 +56,3 @@ def _steady_root(step: np.ndarray, steady: np.ndarray, moved: np.ndarray) -> np.
     root = square_root(noise)
     shrink = noise.diagonal().clip(min=1e-6) / (root**2).sum(axis=1).clip(min=1e-12)
     return root * shrink[:, None] ** 0.5
-
-
-def square_root(covariance: np.ndarray) -> np.ndarray:
-    """The symmetric root, with negative variances taken as zero and constants kept exact."""
-    variances, directions = np.linalg.eigh(covariance)
-    root = directions * variances.clip(min=0) ** 0.5 @ directions.T
-    varies = covariance.diagonal() > 0
-    return root * np.outer(varies, varies)

@@ -15,10 +15,13 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from marketloom.signature import CEXP, ID, SQR, score
+from marketloom.signature.scaling import Scaling
 
 KERNELS = ("id", "sqr", "cexp")
 _TOLERANCE = 1e-2
 _MOST_POINTS = 32
+# No position's spread is taken to be less than this share of the widest.
+_FINEST_SHARE = 0.1
 
 
 class Objective:
@@ -31,14 +34,14 @@ class Objective:
         self.step = rate * weights["fixed_step"] + torch.diag(1 - rate[:, 0])
         self.offset = (rate * weights["fixed_offset"])[:, 0]
         self.usual = self._errors(_by_window(real[..., None])).mean(dim=(0, 1, 2))
-        self.views = [_view(kernel, sums[:, 0, -1]) for sums in self._sums(real[..., None])]
+        self.views = [_view(kernel, sums[:, 0]) for sums in self._sums(real[..., None])]
 
     def __call__(self, generated: Tensor, real: Tensor) -> Tensor:
         """`generated` has a last axis of samples."""
         pairs = zip(self.views, self._sums(generated), self._sums(real[..., None]), strict=True)
         scores = [
-            score(x / unit, y / unit, static, tolerance=_TOLERANCE)
-            for (unit, static), x, y in pairs
+            score(scale(x), scale(y), static, tolerance=_TOLERANCE)
+            for (scale, static), x, y in pairs
         ]
         return torch.stack(scores).sum()
 
@@ -62,16 +65,16 @@ def _by_window(fields: Tensor) -> Tensor:
     return fields.permute(2, 3, 0, 1)
 
 
-def _view(kernel: str, ends: Tensor) -> tuple[Tensor, ID]:
-    """Each position's unit, and the static kernel, for sums with these (window, position) ends."""
-    spread = ends.square().mean(0).sqrt()
-    unit = spread.clamp(min=0.1 * spread.max().item() + 1e-9) * len(spread) ** 0.5
-    ends = ends / unit
+def _view(kernel: str, real: Tensor) -> tuple[Scaling, ID]:
+    """The scaling and the static kernel for these (window, time, position) sums."""
+    fitted = Scaling.fit(real, _FINEST_SHARE * real.std(dim=0).max().item(), points="widest")
+    scale = Scaling(fitted.centre, fitted.spread * real.shape[2] ** 0.5)
+    ends = scale(real)[:, -1]
     if kernel == "sqr":
-        return unit, SQR(2**0.5, 2**0.5 * _norm(ends**2))
+        return scale, SQR(2**0.5, 2**0.5 * _norm(ends**2))
     if kernel == "cexp":
-        return unit, CEXP(2**0.5 * _norm(CEXP().features(ends, torch.zeros_like(ends))))
-    return unit, ID()
+        return scale, CEXP(2**0.5 * _norm(CEXP().features(ends, torch.zeros_like(ends))))
+    return scale, ID()
 
 
 def _norm(vectors: Tensor) -> float:

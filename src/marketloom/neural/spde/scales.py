@@ -97,6 +97,7 @@ def fit_scale(rows: np.ndarray, book: bool, positive: bool) -> Scale:
     if book or np.mean(varied[1:] == varied[:-1]) > _STICKY_SHARE:
         picks = ((np.arange(_QUANTILES) + 0.5) / _QUANTILES * len(rows)).astype(int)
         return Ranks(np.sort(rows, axis=0)[picks].T.copy())
-    levels = np.log(rows) if positive else rows
-    spread = levels.std(axis=0) * (np.ptp(rows, axis=0) > 0)
-    return Standard(levels.mean(axis=0), spread, np.array(positive))
+    from marketloom.signature.scaling import Scaling  # which sampling should not wait for
+
+    scaling = Scaling.fit(np.log(rows) if positive else rows)
+    return Standard(scaling.centre, scaling.spread, np.array(positive))
