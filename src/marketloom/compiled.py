@@ -2,7 +2,6 @@
 
 import hashlib
 import inspect
-import logging
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -10,6 +9,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+
+from marketloom.core.progress import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -46,9 +47,7 @@ def _source_hash(package: Path) -> str:
 
 @cache
 def _announce(package: str) -> None:
-    logging.getLogger("marketloom").info(
-        "Compiling the %s code for this machine (first run only).", package
-    )
+    log.info("Compiling the %s code for this machine (first run only).", package)
 
 
 class _Announcer(event.Listener):

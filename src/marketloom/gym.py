@@ -9,7 +9,7 @@ except ImportError:
     raise ImportError("the environments need Gymnasium: pip install 'marketloom[gym]'") from None
 
 from marketloom.execution.environments import ExecutionEnv, MarketMakingEnv
-from marketloom.jobs.trading import open_market
+from marketloom.jobs.load import load_market
 
 __all__ = ["ExecutionEnv", "MarketMakingEnv", "execution", "market_making"]
 
@@ -18,14 +18,14 @@ def execution(
     market: Any = "equity", changes: Mapping[str, Any] | None = None, **settings: Any
 ) -> ExecutionEnv:
     """An `ExecutionEnv` on a preset, a market's TOML file, a model folder or a `Market`."""
-    return ExecutionEnv(open_market(market, changes), **settings)
+    return ExecutionEnv(load_market(market, changes), **settings)
 
 
 def market_making(
     market: Any = "equity", changes: Mapping[str, Any] | None = None, **settings: Any
 ) -> MarketMakingEnv:
     """A `MarketMakingEnv` on the same choice of markets."""
-    return MarketMakingEnv(open_market(market, changes), **settings)
+    return MarketMakingEnv(load_market(market, changes), **settings)
 
 
 gymnasium.register("marketloom/Execution-v0", "marketloom.gym:execution")

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from marketloom.calibration import OBJECTIVES, make_objective, objective_class
-from marketloom.calibration.details import Details
-from marketloom.calibration.surrogate import Region, Surrogate
+from marketloom.calibration.objectives.details import Details
+from marketloom.calibration.search.surrogate import Region, Surrogate
 from marketloom.core.days import returns, volumes
 from marketloom.core.errors import SettingError
 from marketloom.jobs.demo import simulated_days

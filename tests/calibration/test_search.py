@@ -3,7 +3,7 @@ import pytest
 
 from marketloom import calibrate
 from marketloom.calibration import estimate
-from marketloom.calibration.surrogate import Surrogate
+from marketloom.calibration.search.surrogate import Surrogate
 from marketloom.core.errors import ModelError, SettingError
 from marketloom.core.paths import Paths
 from tests.calibration.toy import RANGES, TRUTH, Walk, trials_of

@@ -34,6 +34,20 @@ def test_an_output_is_replaced_only_when_asked_and_keeps_the_users_files(model):
     assert [entry.name for entry in model.parent.iterdir()] == ["model"]
 
 
+def test_inside_an_output_only_its_own_files_go(model):
+    for name in ("old/day.csv", "mixed/day.csv", "mixed/notes.txt", "study/result.json"):
+        (model / name).parent.mkdir(exist_ok=True)
+        (model / name).write_text("earlier")
+    with whole_folder(model, overwrite=True, own=["old/*.csv"]) as draft:
+        (draft.inside("mixed").folder / "day.csv").write_text("new")
+    assert not (model / "old").exists()
+    assert {str(f.relative_to(model)): f.read_text() for f in model.rglob("*.*")} == {
+        "mixed/day.csv": "new",
+        "mixed/notes.txt": "earlier",
+        "study/result.json": "earlier",
+    }
+
+
 def test_a_folder_of_other_files_is_never_replaced(tmp_path):
     (tmp_path / "thesis.tex").touch()
     with pytest.raises(OutputError, match="other files"):

@@ -82,6 +82,10 @@ def test_symbols_are_calibrated_apart_and_compared(files, tmp_path):
     assert marketloom.load(tmp_path / "fit" / "WILD").settings.get(name) == found["WILD"]
     assert f"differ by more than their intervals: {name}" in result.html
 
+    (tmp_path / "fit" / "WILD" / "notes.txt").write_text("mine")
+    marketloom.calibrate(frames["WILD"], out=tmp_path / "fit", overwrite=True, **options)
+    assert [file.name for file in (tmp_path / "fit").glob("*/*")] == ["notes.txt"]
+
 
 def test_periods_with_too_few_days_are_left_out(files, caplog):
     parts = read_parts(files / "CALM.csv", Reading(), True, "week")

@@ -1,8 +1,6 @@
 """Fit the named parameters of any model to real paths, and say how sure the fit is."""
 
-from marketloom.calibration.estimate import BUDGET, SEARCHES, Estimate, check_search, estimate
 from marketloom.calibration.findings import findings
-from marketloom.calibration.landscape import landscape
 from marketloom.calibration.objectives import (
     OBJECTIVES,
     Objective,
@@ -10,12 +8,25 @@ from marketloom.calibration.objectives import (
     make_objective,
     objective_class,
 )
+from marketloom.calibration.search.estimate import (
+    BUDGET,
+    LEAST_BUDGET,
+    SEARCHES,
+    Estimate,
+    check_search,
+    estimate,
+)
+from marketloom.calibration.search.landscape import landscape
 from marketloom.calibration.space import Parameter, Space
-from marketloom.calibration.split import hold_back
+from marketloom.calibration.split import FEWEST_DATES, LEVEL, hold_back
+from marketloom.calibration.target import target_of
 from marketloom.calibration.trials import Trials
 
 __all__ = [
     "BUDGET",
+    "FEWEST_DATES",
+    "LEAST_BUDGET",
+    "LEVEL",
     "OBJECTIVES",
     "SEARCHES",
     "Estimate",
@@ -31,4 +42,5 @@ __all__ = [
     "landscape",
     "make_objective",
     "objective_class",
+    "target_of",
 ]

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from marketloom.calibration.estimate import Estimate
 from marketloom.calibration.objectives.signature import SignatureScore
+from marketloom.calibration.search.estimate import Estimate
 from marketloom.core.paths import Paths
 from marketloom.signature import two_sample_test
 

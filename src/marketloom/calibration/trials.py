@@ -1,7 +1,6 @@
 """Try candidates: simulate and score them on the workers, skip failures, and keep checkpoints."""
 
 import hashlib
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +15,7 @@ from marketloom.core.days import are_days, built_like
 from marketloom.core.errors import MarketloomError, ModelError
 from marketloom.core.model import Model, check_seed
 from marketloom.core.paths import Paths
-from marketloom.core.progress import Advance
+from marketloom.core.progress import Advance, log
 
 Build = Callable[..., Model]
 Job = tuple[Values, int, int]
@@ -161,7 +160,7 @@ class Trials:
             return []
         if not self._resumed:
             self._resumed = True
-            logging.getLogger("marketloom").info("Resuming an interrupted calibration.")
+            log.info("Resuming an interrupted calibration.")
         return outcomes
 
 

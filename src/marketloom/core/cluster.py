@@ -1,6 +1,5 @@
 """Where work runs: this machine's threads, or a Dask cluster. Results are the same on both."""
 
-import logging
 import pickle
 import time
 from collections import deque
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 
 from marketloom import __version__
 from marketloom.core.errors import MarketloomError, SettingError
+from marketloom.core.progress import log
 from marketloom.core.threads import parallel_map, thread_count
 
 Item = TypeVar("Item")
@@ -111,7 +111,7 @@ class _Cluster(Workers):
             except (OSError, RuntimeError, AttributeError):
                 raise self._lost() from None
             if not second:
-                logging.getLogger("marketloom").info("Waiting for a Dask worker to join.")
+                log.info("Waiting for a Dask worker to join.")
             time.sleep(1)
         raise ClusterError(
             f"the Dask scheduler has no workers; start some with `dask worker {self._address}`"

@@ -42,6 +42,11 @@ class TradingDays:
         times = self.session.times
         return self.session.points((times >= self.window[0]) & (times <= self.window[1]))
 
+    @property
+    def date_count(self) -> int:
+        """Fewer than the days, where several symbols share a date."""
+        return len(np.unique(np.asarray(self.session.dates)))
+
     def __len__(self) -> int:
         return len(self.session)
 

@@ -3,13 +3,14 @@
 import os
 import shutil
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from marketloom.core.errors import OutputError
 
-_OWN_FILES = {"model.json", "market.toml", "weights.safetensors", "result.json", "report.html"}
+OWN_FILES = ("model.json", "market.toml", "weights.safetensors", "result.json", "report.html")
 
 
 class Draft(NamedTuple):
@@ -17,6 +18,12 @@ class Draft(NamedTuple):
 
     folder: Path
     checkpoints: Path
+
+    def inside(self, name: str) -> "Draft":
+        """The draft of one of the output's folders."""
+        for folder in self:
+            (folder / name).mkdir(exist_ok=True)
+        return Draft(self.folder / name, self.checkpoints / name)
 
 
 @contextmanager
@@ -39,7 +46,7 @@ def whole_file(out: str | Path, *, overwrite: bool = False) -> Iterator[Path]:
 
 @contextmanager
 def whole_folder(
-    out: str | Path, *, overwrite: bool = False, model: bool = True, parts: Collection[str] = ()
+    out: str | Path, *, overwrite: bool = False, model: bool = True, own: Collection[str] = ()
 ) -> Iterator[Draft]:
     """A temporary folder that becomes `out` when the block succeeds.
 
@@ -48,7 +55,7 @@ def whole_folder(
 
     Args:
         model: whether the output is a model. Nothing else may replace one.
-        parts: other names that an earlier output of this kind may hold, and that go with it.
+        own: patterns for other files that an earlier output may hold, and that go with it.
     """
     target = Path(out).resolve()
     with _only_writer(target):
@@ -62,12 +69,17 @@ def whole_folder(
         draft.checkpoints.mkdir(exist_ok=True)
         try:
             yield draft
-            _publish(draft.folder, target, parts)
+            _publish(draft.folder, target, (*OWN_FILES, *own))
             shutil.rmtree(draft.checkpoints)
         finally:
             shutil.rmtree(draft.folder, ignore_errors=True)
             with suppress(OSError):
                 draft.checkpoints.rmdir()
+
+
+def optional_folder(out: str | Path | None, **options: Any) -> AbstractContextManager[Draft | None]:
+    """`whole_folder`, or no draft where no output is wanted."""
+    return nullcontext() if out is None else whole_folder(out, **options)
 
 
 def recover(folder: Path) -> None:
@@ -89,24 +101,30 @@ def _check_replaceable(out: Path, overwrite: bool) -> None:
         raise OutputError(f"{out} is the working folder; give --out a folder inside it")
 
 
-def _publish(draft: Path, target: Path, parts: Collection[str]) -> None:
+def _publish(draft: Path, target: Path, own: Collection[str]) -> None:
     for file in draft.rglob("*"):
         if file.is_file():
             _flush(file)
     earlier = _beside(target, "earlier")
     shutil.rmtree(earlier, ignore_errors=True)
     if target.exists():
-        replaced = {*_OWN_FILES, *parts, *(entry.name for entry in draft.iterdir())}
-        shutil.copytree(
-            target,
-            draft,
-            symlinks=True,
-            dirs_exist_ok=True,
-            ignore=lambda folder, _: replaced if Path(folder) == target else (),
-        )
+        _keep_users_files(target, draft, own)
         target.rename(earlier)
     draft.rename(target)
     shutil.rmtree(earlier, ignore_errors=True)
+
+
+def _keep_users_files(target: Path, draft: Path, own: Collection[str]) -> None:
+    def is_ours(path: Path) -> bool:
+        if path.is_dir() and not path.is_symlink():
+            return any(path.iterdir()) and all(map(is_ours, path.iterdir()))
+        name = path.relative_to(target).as_posix()
+        return (draft / name).is_file() or any(fnmatchcase(name, pattern) for pattern in own)
+
+    def ours(folder: str, names: list[str]) -> list[str]:
+        return [name for name in names if is_ours(Path(folder, name))]
+
+    shutil.copytree(target, draft, symlinks=True, dirs_exist_ok=True, ignore=ours)
 
 
 @contextmanager

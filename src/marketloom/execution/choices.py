@@ -4,7 +4,6 @@ Text is a built-in's name or `FILE.py:CLASS`, then any parameters: `pov,rate=0.0
 """
 
 import copy
-import logging
 import re
 import runpy
 import sys
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from marketloom.core.errors import SettingError
+from marketloom.core.progress import log
 from marketloom.execution.builtin import BUILT_IN, BuiltIn
 from marketloom.execution.history import History
 from marketloom.execution.session import Trader
@@ -98,7 +98,7 @@ def _resolve(choice: Any) -> tuple[str, Any, dict[str, Any]]:
         raise SettingError(f"{name} is not a strategy; make it a subclass of marketloom.Strategy")
     for hook in sorted(set(dir(kind)) - set(dir(Strategy))):
         if hook.startswith("on_"):
-            logging.getLogger("marketloom").warning("The backtest never calls %s.%s.", name, hook)
+            log.warning("The backtest never calls %s.%s.", name, hook)
     try:
         strategy = copy.deepcopy(kind(**parameters) if choice is kind else choice)
     except Exception as error:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from marketloom.execution import Choices, Window, check_days, compare_strategies, traders_of
-from marketloom.jobs.trading import delivered, open_market
+from marketloom.jobs.load import load_market
+from marketloom.jobs.trading import delivered
 from marketloom.market import Market
 from marketloom.report import Result, backtest_page, backtest_summary
 
@@ -52,7 +53,7 @@ def backtest(
         out: a folder for `report.html` and `result.json`.
     """
     days = check_days(n, first_day, seed)
-    market = open_market(model, changes, fundamental=fundamental, reading=reading)
+    market = load_market(model, changes, fundamental=fundamental, reading=reading)
     window = Window.between(market.settings, start, end, interval)
 
     def run() -> dict[str, Any]:

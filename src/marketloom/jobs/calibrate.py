@@ -1,22 +1,24 @@
 """Fit a market, or any model with named parameters, to real data."""
 
-import logging
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from marketloom import calibration
-from marketloom.core.cluster import Workers, workers
+from marketloom.core.cluster import workers
 from marketloom.core.days import TradingDays
 from marketloom.core.errors import SettingError
 from marketloom.core.model import Model, check_seed
-from marketloom.core.output import Draft, whole_folder
+from marketloom.core.output import Draft, optional_folder
+from marketloom.core.progress import log
 from marketloom.data import Reading
-from marketloom.jobs.calibrating.parts import read_parts, read_real
+from marketloom.jobs.calibrating.parts import earlier_files, read_parts, read_real
+from marketloom.jobs.calibrating.plan import Plan, Vary
+from marketloom.jobs.calibrating.search import Real
 from marketloom.jobs.calibrating.start import check_vary
-from marketloom.jobs.calibrating.steps import Plan, Real, calibrate_one
-from marketloom.jobs.load import load
+from marketloom.jobs.calibrating.steps import Source, calibrate_one
+from marketloom.jobs.load import load_market
 from marketloom.market import Market
 from marketloom.neural.device import resolve
 from marketloom.report import (
@@ -77,15 +79,16 @@ def calibrate(
     names = [vary] if isinstance(vary, str) else vary or ()
     ranges = dict(vary) if isinstance(vary, Mapping) else dict.fromkeys(names)
     source = _source(market, model, ranges)
-    plan = Plan(source, ranges, objective, gan, search, budget, holdout, check_seed(seed), device)
+    check_seed(seed)
     how = reading or Reading(), model is None
     with (
-        nullcontext() if out is None else whole_folder(out, overwrite=overwrite) as draft,
+        optional_folder(out, overwrite=overwrite, own=earlier_files(out)) as draft,
         workers(scheduler) as pool,
     ):
+        plan = Plan(ranges, objective, gan, search, budget, holdout, seed, device, pool)
         if by is None:
-            return _whole(read_real(data, *how), plan, pool, draft, out)
-        return _apart(read_parts(data, *how, by), by, plan, pool, draft, out)
+            return _whole(source, read_real(data, *how), plan, draft, out)
+        return _apart(source, read_parts(data, *how, by), by, plan, draft, out)
 
 
 def save(result: Result, folder: Path) -> None:
@@ -95,20 +98,23 @@ def save(result: Result, folder: Path) -> None:
     result.write(folder)
 
 
-def _source(market: Any, model: Any, vary: Mapping[str, Any]) -> Market | Callable[..., Model]:
+def _source(
+    market: str | Path | Market | None, model: Callable[..., Model] | None, vary: Vary
+) -> Source:
     if model is not None:
         if market is not None:
             raise SettingError("give a market or a model, not both")
         return model
-    opened = load(DEFAULT_MARKET if market is None else market)
-    if not isinstance(opened, Market):
-        raise SettingError(f"{market} is not a market; give a preset or a market's TOML file")
+    opened = load_market(DEFAULT_MARKET if market is None else market)
     check_vary(opened, vary)
     return opened
 
 
-def _whole(real: Real, plan: Plan, pool: Workers, draft: Draft | None, out: Any) -> Result:
-    content, model = calibrate_one(real, plan, pool, draft.checkpoints if draft else None)
+def _whole(
+    source: Source, real: Real, plan: Plan, draft: Draft | None, out: str | Path | None
+) -> Result:
+    plan = replace(plan, checkpoints=draft.checkpoints if draft else None)
+    content, model = calibrate_one(source, real, plan)
     result = Result(
         content, page=calibration_page, summary=calibration_summary, folder=out, model=model
     )
@@ -118,20 +124,17 @@ def _whole(real: Real, plan: Plan, pool: Workers, draft: Draft | None, out: Any)
 
 
 def _apart(
+    source: Source,
     parts: Mapping[str, TradingDays],
     by: str,
     plan: Plan,
-    pool: Workers,
     draft: Draft | None,
-    out: Any,
+    out: str | Path | None,
 ) -> Result:
     results: dict[str, Result] = {}
     for name, days in parts.items():
-        logging.getLogger("marketloom").info("%s, %d of %d:", name, len(results) + 1, len(parts))
-        own = draft and Draft(draft.folder / name, draft.checkpoints / name)
-        for folder in own or ():
-            folder.mkdir(exist_ok=True)
-        results[name] = _whole(days, plan, pool, own, None)
+        log.info("%s, %d of %d:", name, len(results) + 1, len(parts))
+        results[name] = _whole(source, days, plan, draft.inside(name) if draft else None, None)
     kept = ("subtitle", "parameters", "intervals", "ranges", "findings", "days")
     content = {"by": by, "parts": {n: {key: r[key] for key in kept} for n, r in results.items()}}
     models = {name: result.model for name, result in results.items()}

@@ -1,7 +1,5 @@
 """The main job with no data: calibrate to days that were simulated from hidden parameters."""
 
-import logging
-from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +8,8 @@ from marketloom.calibration import Parameter, Space
 from marketloom.core.days import TradingDays
 from marketloom.core.hours import parse_clock
 from marketloom.core.model import check_seed
-from marketloom.core.output import whole_folder
+from marketloom.core.output import optional_folder
+from marketloom.core.progress import log
 from marketloom.jobs.calibrate import calibrate, save
 from marketloom.jobs.fit import fit
 from marketloom.market import Market
@@ -33,8 +32,8 @@ def demo(out: str | Path | None = None, *, seed: int = 0, overwrite: bool = Fals
     a Neural SDE is also fitted briefly to the ECB's exchange rates, in its folder `ecb`.
     """
     truth = hidden_parameters(check_seed(seed))
-    with nullcontext() if out is None else whole_folder(out, overwrite=overwrite) as draft:
-        logging.getLogger("marketloom").info("Simulating %d days from hidden parameters.", DAYS)
+    with optional_folder(out, overwrite=overwrite) as draft:
+        log.info("Simulating %d days from hidden parameters.", DAYS)
         found = calibrate(simulated_days(truth, DAYS, seed), market="paper", vary=RANGES, seed=seed)
         content = found.content | {"title": "Demo: recovering a simulated market", "truth": truth}
         result = Result(
@@ -52,7 +51,6 @@ def demo(out: str | Path | None = None, *, seed: int = 0, overwrite: bool = Fals
 
 def fit_example(folder: Path, shown: Path, seed: int) -> None:
     """Fit scenarios to the one real data set that ships, in a tenth of the usual steps."""
-    log = logging.getLogger("marketloom")
     log.info("Fitting a Neural SDE to daily USD and JPY rates. %s.", ECB_CREDIT)
     fit(ecb_rates(), folder, length=32, steps=100, seed=seed)
     log.info("Its report: %s", shown / "report.html")

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from marketloom.execution import PARTICIPATIONS, SIZES, Window, check_days, study_impact
-from marketloom.jobs.trading import delivered, open_market
+from marketloom.jobs.load import load_market
+from marketloom.jobs.trading import delivered
 from marketloom.market import Market
 from marketloom.report import Result, impact_page, impact_summary
 
@@ -33,7 +34,7 @@ def impact(
         changes: the market's settings to change, by name.
         out: a folder for `report.html` and `result.json`.
     """
-    days, market = check_days(n, 0, seed), open_market(model, changes)
+    days, market = check_days(n, 0, seed), load_market(model, changes)
     window = Window.between(market.settings, start, end)
 
     def run() -> dict[str, Any]:

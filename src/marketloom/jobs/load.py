@@ -17,6 +17,7 @@ from marketloom.neural.device import resolve
 
 if TYPE_CHECKING:
     from marketloom.data import Reading
+    from marketloom.market import Market
 
 # A saved kind is `package` or `package.variant`; the package's `restore(saved, folder)` opens it.
 _PACKAGES = {
@@ -54,6 +55,25 @@ def load(
             raise SettingError("--fundamental needs a market; this model has no order book")
         opened = opened.driven_by(_value_paths(fundamental, reading))
     return placed(opened, device)
+
+
+def load_market(
+    model: str | Path | Model,
+    changes: Mapping[str, Any] | None = None,
+    *,
+    fundamental: Any = None,
+    reading: Reading | None = None,
+) -> Market:
+    """`load`, for a job that needs an order book."""
+    from marketloom.market import Market
+
+    market = load(model, changes, fundamental=fundamental, reading=reading)
+    if not isinstance(market, Market):
+        raise ModelError(
+            "this model is not a market: it has no order book. Give a preset, a market's TOML file "
+            "or the output of calibrate; a path model can be its --fundamental"
+        )
+    return market
 
 
 def placed(model: Any, device: str) -> Any:

@@ -13,7 +13,7 @@ from marketloom.core.model import Model, check_whole
 from marketloom.core.output import whole_folder
 from marketloom.core.progress import progress
 from marketloom.core.threads import parallel_map
-from marketloom.jobs.load import load
+from marketloom.jobs.load import load_market
 
 if TYPE_CHECKING:
     from marketloom.data import Reading
@@ -21,7 +21,11 @@ if TYPE_CHECKING:
 
 MAX_DAYS = 10_000
 
-_FOLDERS = ("trades", "quotes", "depth", "lobster")
+_DATE = "[0-9]*-[0-9][0-9]-[0-9][0-9]"
+_FILES = (
+    *(f"{table}/{_DATE}.parquet" for table in ("trades", "quotes", "depth")),
+    *(f"lobster/*_{_DATE}_*_{table}_*.csv" for table in ("message", "orderbook")),
+)
 
 
 def tape(
@@ -44,16 +48,12 @@ def tape(
             `lobster` writes a folder of LOBSTER's message and order-book files.
         levels: the price levels kept on each side.
     """
-    from marketloom.market import Market
-
-    market = load(model, changes, fundamental=fundamental, reading=reading)
-    if not isinstance(market, Market):
-        raise SettingError(f"{model} is not a market, so it has no orders to write")
+    market = load_market(model, changes, fundamental=fundamental, reading=reading)
     if format not in _WRITERS:
         raise SettingError(f"--format must be {' or '.join(_WRITERS)}, not {format!r}")
     check_whole("-n", n, 1, MAX_DAYS)
     with (
-        whole_folder(out, overwrite=overwrite, model=False, parts=_FOLDERS) as draft,
+        whole_folder(out, overwrite=overwrite, model=False, own=_FILES) as draft,
         progress("Simulating", n) as advance,
     ):
 

@@ -110,7 +110,7 @@ def test_calibrate_trains_its_own_gan_without_the_held_back_days(monkeypatch):
         seen.append(len(days))
         return marketloom.fit(days, out, steps=2, **options)
 
-    monkeypatch.setattr("marketloom.jobs.calibrating.steps.fit", briefly)
+    monkeypatch.setattr("marketloom.jobs.calibrating.search.fit", briefly)
     market = marketloom.Market("paper").changed({"exchange.close": "10:30"})
     options = {"vary": {"orders.size": (25, 400)}, "objective": "features", "budget": 200}
     result = marketloom.calibrate(marketloom.simulate(market, 24), market=market, **options)

@@ -4,8 +4,8 @@ inverse of their covariance between real days. Up to a constant, that is a linea
 
 import numpy as np
 
-from marketloom.calibration.details import Details
 from marketloom.calibration.objectives.base import FINEST, Objective
+from marketloom.calibration.objectives.details import Details
 from marketloom.core.days import are_days
 from marketloom.core.paths import Paths
 from marketloom.realism import DAY_FACTS, day_facts, fact_matrix

@@ -14,8 +14,8 @@ Every step is one to one, so the score stays proper for the law of the details.
 
 import numpy as np
 
-from marketloom.calibration.details import STRETCHES, Details
 from marketloom.calibration.objectives.base import FINEST, Objective
+from marketloom.calibration.objectives.details import STRETCHES, Details
 from marketloom.core.paths import Paths
 from marketloom.signature import add_basepoint, add_time, gram
 from marketloom.signature.scaling import Scaling, Whitening

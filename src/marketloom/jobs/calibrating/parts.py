@@ -1,6 +1,6 @@
 """Read the real data, whole or as parts that are calibrated apart."""
 
-import logging
+import json
 import os
 import re
 from collections.abc import Mapping
@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from marketloom.calibration.split import FEWEST_DATES
+from marketloom.calibration import FEWEST_DATES
 from marketloom.core.days import TradingDays
 from marketloom.core.errors import DataError, SettingError
+from marketloom.core.output import OWN_FILES
 from marketloom.core.paths import Paths
+from marketloom.core.progress import log
 from marketloom.data import Reading, kind_of, read, read_paths, trading_days
 
 PARTS = ("symbol", "file", "week", "month", "year")
@@ -27,9 +29,7 @@ def read_real(data: Any, reading: Reading, for_market: bool) -> TradingDays | Pa
         if not np.isfinite(paths.values).all():
             raise DataError("the paths hold NaN or infinity; drop or fill those points")
         return paths
-    if isinstance(data, Paths):
-        raise DataError("a market is fitted to bars: give files, a frame or `trading_days(...)`")
-    return trading_days(data, reading, need_volume=for_market)
+    return data if isinstance(data, Paths) else trading_days(data, reading, need_volume=for_market)
 
 
 def read_parts(data: Any, reading: Reading, for_market: bool, by: str) -> dict[str, TradingDays]:
@@ -55,10 +55,8 @@ def read_parts(data: Any, reading: Reading, for_market: bool, by: str) -> dict[s
 
     parts: dict[str, TradingDays] = {}
     for name, days in found:
-        if len(np.unique(np.asarray(days.session.dates))) < FEWEST_DATES:
-            logging.getLogger("marketloom").warning(
-                "%s is left out: it has under %d days.", name, FEWEST_DATES
-            )
+        if days.date_count < FEWEST_DATES:
+            log.warning("%s is left out: it has under %d days.", name, FEWEST_DATES)
             continue
         name = re.sub(r"[^\w.=^-]+", "_", name).strip(".") or "_"
         while name.lower() in {"report.html", "result.json", *map(str.lower, parts)}:
@@ -70,6 +68,15 @@ def read_parts(data: Any, reading: Reading, for_market: bool, by: str) -> dict[s
             f"and the data has {len(parts)}"
         )
     return parts
+
+
+def earlier_files(out: str | Path | None) -> list[str]:
+    """The files of the parts that an earlier calibration wrote into `out`."""
+    try:
+        parts = json.loads(Path(out, "result.json").read_bytes())["parts"] if out else ()
+        return [f"{part}/{file}" for part in parts for file in OWN_FILES]
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
 
 
 def _named(data: Any) -> list[tuple[str, Any]]:

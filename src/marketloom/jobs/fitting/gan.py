@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from marketloom.calibration import hold_back
-from marketloom.calibration.split import FEWEST_DATES
+from marketloom.calibration import FEWEST_DATES, hold_back
 from marketloom.core.days import TradingDays
 from marketloom.core.errors import DataError
 from marketloom.core.paths import Paths

@@ -1,7 +1,7 @@
 import pytest
 
 from marketloom import Market
-from marketloom.calibration.refine import refine
+from marketloom.calibration.matching import match_facts
 from marketloom.core.cluster import Workers
 from marketloom.data import trading_days
 
@@ -22,7 +22,8 @@ def test_matching_resumes_with_the_same_answer_unless_the_data_changed(tmp_path)
     days = trading_days(market.sample(6, seed=1).to_frame()[["time", "close", "volume"]])
 
     def run(pool, days=days, checkpoints=tmp_path):
-        return refine(market, days, seed=0, pool=pool, budget=200, checkpoints=checkpoints).settings
+        options = {"seed": 0, "pool": pool, "budget": 200, "checkpoints": checkpoints}
+        return match_facts(market, days, **options).settings
 
     with pytest.raises(KeyboardInterrupt):
         run(Counted(interrupt_at=3))

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from marketloom.calibration import grid
-from marketloom.calibration.estimate import Estimate
+from marketloom.calibration.search import grid
+from marketloom.calibration.search.estimate import Estimate
 from marketloom.calibration.trials import Trials
 from marketloom.core.progress import progress
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from marketloom.calibration.evolution import evolve
-from marketloom.calibration.grid import FEWEST_DAYS, Grid, grid_axes, scan
-from marketloom.calibration.polish import polish, whole_best
+from marketloom.calibration.search.evolution import evolve
+from marketloom.calibration.search.grid import FEWEST_DAYS, Grid, grid_axes, scan
+from marketloom.calibration.search.polish import polish, whole_best
 from marketloom.calibration.space import Space, Values
 from marketloom.calibration.split import LEVEL, resampled_weights
 from marketloom.calibration.trials import BATCH, Trials

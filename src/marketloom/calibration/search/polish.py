@@ -7,8 +7,8 @@ to be nearly quadratic, and lying along any valley. Days still inside the region
 
 import numpy as np
 
+from marketloom.calibration.search.surrogate import Region, Surrogate, term_count
 from marketloom.calibration.space import Space
-from marketloom.calibration.surrogate import Region, Surrogate, term_count
 from marketloom.calibration.trials import Trials
 
 _ROUNDS = (0.08, 0.08, 0.1, 0.1, 0.16, 0.48)

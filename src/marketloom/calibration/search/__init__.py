@@ -1,0 +1,1 @@
+"""Searches for the lowest score: a grid, or CMA-ES and then a local surrogate."""
