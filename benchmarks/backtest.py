@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 
 import marketloom.gym
-from marketloom.execution.builtin import BUILT_IN
+from marketloom.execution.strategies.builtin import BUILT_IN
 
 ABIDES_GYM_STEP_SECONDS = 0.09  # CPU time of 60 simulated seconds on the same kind of machine.
 EPISODES = 100

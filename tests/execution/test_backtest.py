@@ -8,7 +8,7 @@ import pytest
 from marketloom import Paths, Strategy, backtest, impact
 from marketloom.core.errors import ModelError
 from marketloom.execution import study, trade_day
-from marketloom.execution.estimates import interval
+from marketloom.execution.costs.estimates import interval
 from marketloom.market import PRESETS
 from tests.execution.support import WHEN, Scripted, short, usual_size
 

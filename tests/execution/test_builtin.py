@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from marketloom.execution import POV, AlmgrenChriss, trade_day
-from marketloom.execution.builtin import BUILT_IN
+from marketloom.execution.strategies.builtin import BUILT_IN
 from marketloom.market import PRESETS
 from tests.execution.support import WHEN, short, usual_size
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from marketloom.execution.estimates import interval, luck_bp, peaks
+from marketloom.execution.costs.estimates import interval, luck_bp, peaks
 from marketloom.execution.window import STEPS
 
 

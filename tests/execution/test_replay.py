@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from marketloom.execution.replay import Replay
+from marketloom.execution.costs.replay import Replay
 from marketloom.market import PRESETS, Day
 from marketloom.market.exchange.records import HIDDEN, SELL
 from tests.execution.support import short

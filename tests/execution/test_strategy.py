@@ -4,8 +4,9 @@ import pytest
 
 from marketloom import Strategy, backtest
 from marketloom.core.errors import ModelError
-from marketloom.execution import StrategyError, session, trade_day
-from marketloom.execution.blotter import ORDER_TYPES
+from marketloom.execution import StrategyError, trade_day
+from marketloom.execution.trading import guest
+from marketloom.execution.trading.blotter import ORDER_TYPES
 from tests.execution.support import WHEN, Scripted, play, short
 
 
@@ -185,6 +186,6 @@ def test_an_endless_exchange_of_rejections_is_stopped(monkeypatch):
         def on_reject(self, desk, order):
             desk.buy(0)
 
-    monkeypatch.setattr(session, "MAX_CALLS_PER_DAY", 500)
+    monkeypatch.setattr(guest, "MAX_CALLS_PER_DAY", 500)
     with pytest.raises(ModelError, match="500 times"):
         trade_day(short(), Stubborn, latency_ms=0)

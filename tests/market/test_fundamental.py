@@ -4,7 +4,8 @@ import pytest
 from scipy import stats
 
 from marketloom.core.paths import Paths
-from marketloom.market import Day, Market, MarketSettings, draws
+from marketloom.market import Day, Market, MarketSettings
+from marketloom.market.engine import draws
 
 SESSION = 6.5
 

@@ -11,6 +11,7 @@ import typer
 from marketloom import __doc__ as summary
 from marketloom import __version__
 from marketloom.cli import commands
+from marketloom.cli.sections import SectionedCommand
 from marketloom.core.errors import MarketloomError
 
 app = typer.Typer(
@@ -21,7 +22,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for module in pkgutil.iter_modules(commands.__path__):
-    app.command()(getattr(import_module(f"{commands.__name__}.{module.name}"), module.name))
+    command = getattr(import_module(f"{commands.__name__}.{module.name}"), module.name)
+    app.command(cls=SectionedCommand, short_help=command.__doc__)(command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,19 +1,22 @@
-"""Options that mean the same in every command."""
+"""Options that mean the same in every command, and the one way to print a result."""
 
+import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
 
-from marketloom.core.errors import SettingError
+from marketloom.core.assignments import parse_assignments
 
 Data = Annotated[list[Path], Argument(metavar="DATA...", help="Data files, or folders of them.")]
 ModelName = Annotated[
     str, Argument(metavar="MODEL", help="A model folder, a market's TOML file or a preset.")
 ]
-OutFolder = Annotated[Path, Option("--out", help="The folder to write.")]
+OutFolder = Annotated[Path, Option("--out", metavar="FOLDER", help="The folder to write.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output.")]
-Seed = Annotated[int, Option("--seed", help="The same seed gives the same result.")]
+Seed = Annotated[
+    int, Option("--seed", metavar="NUMBER", help="The same seed gives the same result.")
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -33,16 +36,9 @@ Fundamental = Annotated[
 
 
 def parse_changes(changes: list[str] | None) -> dict[str, Any]:
-    """`--set` options as a table. A value is TOML or, failing that, plain text."""
-    import tomllib
+    return parse_assignments(changes or ())
 
-    table = {}
-    for change in changes or ():
-        name, equals, text = change.partition("=")
-        if not equals:
-            raise SettingError(f"--set takes NAME=VALUE, not {change!r}")
-        try:
-            table[name.strip()] = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
-            table[name.strip()] = text.strip()
-    return table
+
+def show(result: Any, as_json: bool) -> None:
+    """Print a job's `Result` as its summary, or as its `result.json`."""
+    echo(json.dumps(result.content, allow_nan=False) if as_json else repr(result))

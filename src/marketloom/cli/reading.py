@@ -1,7 +1,8 @@
 """The reading options of every command that takes DATA.
 
 Decorate the command with `@with_reading` and give it a last, keyword-only parameter `reading`. It
-gains the options below, and is called with the `marketloom.data.Reading` that they make.
+gains the options below, and is called with the `marketloom.data.Reading` that they make, or
+with None if none is given.
 """
 
 import inspect
@@ -13,6 +14,7 @@ from typer import Option
 
 from marketloom.core.errors import SettingError
 
+_HEADING = "Reading data (inferred where left out)"
 _OPTIONS: dict[str, tuple[Any, str, str]] = {
     "price": (list[str], "COLUMN", "The price column; repeat for several."),
     "symbol": (list[str], "NAME", "Keep only this series; repeat for several."),
@@ -40,7 +42,8 @@ def with_reading(command: Callable[..., None]) -> Callable[..., None]:
     added = [name for name in _OPTIONS if name not in signature.parameters]
     for name in added:
         kind, metavar, text = _OPTIONS[name]
-        option = Option("--" + name.replace("_", "-"), metavar=metavar, help=text)
+        flag = "--" + name.replace("_", "-")
+        option = Option(flag, metavar=metavar, help=text, rich_help_panel=_HEADING)
         annotation, default = (bool, False) if kind is bool else (kind | None, None)
         parameters.append(
             inspect.Parameter(
@@ -53,15 +56,22 @@ def with_reading(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**arguments: Any) -> None:
-        from marketloom.data import Reading
-
         options = {name: arguments.pop(name) for name in added}
-        options["column"] = dict(map(_role_and_column, options.get("column") or ()))
-        command(**arguments, reading=Reading(**options))
+        command(**arguments, reading=_reading(options))
 
     run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def _reading(options: dict[str, Any]) -> Any:
+    # The readers are slow to import, and most simulations read nothing.
+    if all(value is None or value is False for value in options.values()):
+        return None
+    from marketloom.data import Reading
+
+    options["column"] = dict(map(_role_and_column, options.get("column") or ()))
+    return Reading(**options)
 
 
 def _role_and_column(text: str) -> tuple[str, str]:

@@ -1,10 +1,9 @@
-"""Options and output of the commands that trade."""
+"""Options of the commands that trade."""
 
-import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Option, echo
+from typer import Option
 
 Start = Annotated[
     str | None,
@@ -14,8 +13,6 @@ End = Annotated[
     str | None, Option("--end", metavar="HH:MM", help="When it ends.  [default: an hour later]")
 ]
 Days = Annotated[int, Option("-n", metavar="DAYS", help="How many paired days.")]
-Out = Annotated[Path | None, Option("--out", help="A folder for report.html and result.json.")]
-
-
-def show(result: Any, as_json: bool) -> None:
-    echo(json.dumps(result.content, allow_nan=False) if as_json else repr(result))
+Out = Annotated[
+    Path | None, Option("--out", metavar="FOLDER", help="A folder for report.html and result.json.")
+]

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from marketloom.core.hours import format_clock
-from marketloom.execution.estimates import daily_figures, interval
+from marketloom.execution.costs.estimates import daily_figures, interval
 from marketloom.execution.paired import run_paired
-from marketloom.execution.session import Trader, Trial
+from marketloom.execution.trading.trader import Trader, Trial
 from marketloom.execution.window import STEPS, Window
-from marketloom.market import Market
-from marketloom.market.world import SECOND
+from marketloom.market import SECOND, Market
 
 _KEPT_DAILY = ("shortfall_bp", "raw_shortfall_bp", "fill_rate", "fees", "profit", "final_inventory")
 

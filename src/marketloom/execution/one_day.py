@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from marketloom.execution.blotter import own_trades
-from marketloom.execution.choices import Choices, traders_of
-from marketloom.execution.session import Session, Trial
+from marketloom.execution.strategies.choices import Choices, traders_of
+from marketloom.execution.trading.blotter import own_trades
+from marketloom.execution.trading.session import Session
+from marketloom.execution.trading.trader import Trial
 from marketloom.execution.window import Window
-from marketloom.market import Market
-from marketloom.market.world import SECOND
+from marketloom.market import SECOND, Market
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +30,7 @@ class TradedDay(NamedTuple):
 def trade_day(
     market: Market,
     strategy: Choices,
-    quantity: float | None = None,
+    quantity: float | str | None = None,
     *,
     start: str | None = None,
     end: str | None = None,
@@ -56,14 +56,13 @@ def trade_day(
         compiled = account in engine.visitors
         latency = engine.world.agents["latency"][account] if compiled else trader.latency
         size, price = exchange.in_shares(fills["size"]), exchange.in_currency(fills["price"])
-        rate = 1e-4 * np.where(passive, exchange.maker_fee_bp, exchange.taker_fee_bp)
         table = {
             "strategy": trader.name,
             "account": account,
             "side": orders["side"].astype(int),
             "size": size,
             "price": price,
-            "fee": rate * size * price,
+            "fee": exchange.fee_rate(passive) * size * price,
             "passive": passive,
             "sent": (orders["arrived"] - latency) / SECOND,
             "arrived": orders["arrived"] / SECOND,

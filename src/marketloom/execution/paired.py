@@ -9,10 +9,11 @@ import numpy as np
 from marketloom.core.cluster import workers
 from marketloom.core.model import check_seed, check_whole
 from marketloom.core.progress import progress
-from marketloom.execution.outcome import Outcome, measure
-from marketloom.execution.replay import Replay
-from marketloom.execution.session import Session, Trial
-from marketloom.execution.strategy import Strategy
+from marketloom.execution.costs.outcome import Outcome, measure
+from marketloom.execution.costs.replay import Replay
+from marketloom.execution.strategies.base import Strategy
+from marketloom.execution.trading.session import Session
+from marketloom.execution.trading.trader import Trial
 from marketloom.execution.window import STEPS
 from marketloom.market import Day, Market
 
@@ -76,6 +77,7 @@ class _Engines:
         self._control = Replay(Day(market, recording=True))
         sessions = [Session(market, trial) for trial in trials]
         self._sessions = [(session, Replay(session.day)) for session in sessions]
+        self._logs = sessions[0].day.logs
         self._driven, self._unshocked = market.driver is not None, None
         if market.settings.scenario.shock_time and not self._driven:
             calm = market.changed({"scenario.shock_time": None, "scenario.shock_bp": 0})
@@ -88,7 +90,10 @@ class _Engines:
             self._unshocked.day.open(number, seed=seed).advance()
         outcomes = []
         for session, replay in self._sessions:
+            # Each is measured before the next runs, so one set of logs serves them all.
+            session.day.logs = self._logs
             rejections = session.run(number, seed)
+            self._logs = session.day.logs
             for trader, account, rejected in zip(
                 session.traders, session.accounts, rejections, strict=True
             ):

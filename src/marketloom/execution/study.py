@@ -7,20 +7,20 @@ cannot be told from zero has no usable logarithm, and is left out of the fit.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from marketloom.core.errors import SettingError
-from marketloom.execution.builtin import TWAP
 from marketloom.execution.comparison import describe_setup
-from marketloom.execution.estimates import daily_figures, interval
-from marketloom.execution.history import History
+from marketloom.execution.costs.estimates import daily_figures, interval
 from marketloom.execution.paired import run_paired
-from marketloom.execution.session import Trader, Trial
+from marketloom.execution.strategies.builtin import TWAP
+from marketloom.execution.strategies.history import History
+from marketloom.execution.trading.trader import Trader, Trial
 from marketloom.execution.window import Window, check_number
-from marketloom.market import Market
-from marketloom.market.world import SECOND
+from marketloom.market import SECOND, Market
 
 SIZES = (0.001, 0.003, 0.01, 0.03, 0.1)
 PARTICIPATIONS = (0.02, 0.05, 0.1, 0.25)
@@ -36,21 +36,21 @@ def study_impact(
     days: range,
     *,
     seed: int,
-    sizes: Sequence[float] = SIZES,
-    participations: Sequence[float] = PARTICIPATIONS,
+    sizes: Sequence[float | str] = SIZES,
+    participations: Sequence[float | str] = PARTICIPATIONS,
     scheduler: str | None = None,
 ) -> dict[str, Any]:
     """Work each size in `window`, and the middle size at each participation that fits the day.
 
     Sizes are shares of a day's volume, and participations shares of all volume meanwhile.
     """
-    sizes = sorted({check_number("a size", size, 1e-6, 1) for size in sizes})
-    rates = sorted({check_number("a participation", rate, 1e-4, 0.95) for rate in participations})
-    if not 1 <= len(sizes) <= MAX_POINTS or len(rates) > MAX_POINTS:
+    shares = sorted({_share("a size", size, 1e-6, 1) for size in sizes})
+    rates = sorted({_share("a participation", rate, 1e-4, 0.95) for rate in participations})
+    if not 1 <= len(shares) <= MAX_POINTS or len(rates) > MAX_POINTS:
         raise SettingError(f"give 1 to {MAX_POINTS} sizes and at most {MAX_POINTS} participations")
     history = History(market)
-    orders = [(max(round(size * history.daily_lots), 1), window) for size in sizes]
-    middle = orders[len(sizes) // 2][0]
+    orders = [(max(round(share * history.daily_lots), 1), window) for share in shares]
+    middle = orders[len(shares) // 2][0]
     windows = (_window_for(middle, rate, window, history) for rate in rates)
     orders += [(middle, own) for own in windows if own]
     trials = [
@@ -82,7 +82,7 @@ def study_impact(
                 "impact_path_bp": interval(outcome["impact"]),
             }
         )
-    by_size, by_speed = slice(len(sizes)), slice(len(sizes), None)
+    by_size, by_speed = slice(len(shares)), slice(len(shares), None)
     return describe_setup(market, window, days, seed) | {
         "daily_volume": history.daily_lots * market.settings.exchange.lot,
         "daily_volatility_bp": history.volatility_bp,
@@ -93,6 +93,13 @@ def study_impact(
         "sizes": points[by_size],
         "participations": points[by_speed],
     }
+
+
+def _share(name: str, value: Any, low: float, high: float) -> float:
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = float(value[:-1]) / 100 if value.endswith("%") else float(value)
+    return check_number(name, value, low, high)
 
 
 def _window_for(lots: int, rate: float, like: Window, history: History) -> Window | None:

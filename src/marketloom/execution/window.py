@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 
 from marketloom.core.errors import SettingError
-from marketloom.market import MarketSettings
+from marketloom.market import SECOND, MarketSettings
 from marketloom.market.exchange.records import MAX_ORDER_SIZE
-from marketloom.market.world import SECOND
 
 STEPS = 60
 MAX_TIMER_WAKES = 200_000

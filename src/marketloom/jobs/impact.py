@@ -14,8 +14,8 @@ from marketloom.report import Result, impact_page, impact_summary
 def impact(
     model: str | Path | Market,
     *,
-    sizes: Sequence[float] = SIZES,
-    participations: Sequence[float] = PARTICIPATIONS,
+    sizes: Sequence[float | str] = SIZES,
+    participations: Sequence[float | str] = PARTICIPATIONS,
     start: str | None = None,
     end: str | None = None,
     n: int = 100,
@@ -28,7 +28,7 @@ def impact(
     """Buy with TWAP on `n` paired days, and fit how peak impact grows with size.
 
     Args:
-        sizes: shares of a day's volume, each bought between `start` and `end`.
+        sizes: shares of a day's volume, as 0.02 or "2%", each bought between `start` and `end`.
         participations: shares of all volume, at each of which the middle size is bought.
         start, end: times of day; by default one hour, from half an hour after the open.
         changes: the market's settings to change, by name.

@@ -12,15 +12,15 @@ import numpy as np
 
 from marketloom.core.errors import ModelError
 from marketloom.core.model import check_seed, check_whole
-from marketloom.market import loop
 from marketloom.market.agents import AGENT_TYPES
 from marketloom.market.agents.base import AgentSettings
-from marketloom.market.assembly import assemble
-from marketloom.market.bars import DEPTH, TRADES, VOLUME
+from marketloom.market.engine import loop
+from marketloom.market.engine.assembly import assemble
+from marketloom.market.engine.bars import DEPTH, TRADES, VOLUME
+from marketloom.market.engine.world import SECOND
 from marketloom.market.exchange.quotes import read_depth
 from marketloom.market.exchange.records import Request, with_room
 from marketloom.market.settings import MAX_ORDERS_PER_DAY
-from marketloom.market.world import SECOND
 
 if TYPE_CHECKING:
     from marketloom.market.market import Market
@@ -128,8 +128,7 @@ class Day:
     def fees(self) -> np.ndarray:
         """What each account owes the venue, in currency."""
         exchange, accounts = self.market.settings.exchange, self.world.book.accounts
-        owed = accounts["made"] * exchange.maker_fee_bp + accounts["taken"] * exchange.taker_fee_bp
-        return owed * 1e-4 * exchange.tick * exchange.lot
+        return exchange.fees(accounts["made"], accounts["taken"]) * exchange.tick * exchange.lot
 
     def bars(self) -> np.ndarray:
         """The bars closed so far as (bar, channel), in currency and shares."""
@@ -144,6 +143,16 @@ class Day:
         """The agent type of each account."""
         names = np.array([agent_type.name for agent_type in AGENT_TYPES])
         return np.r_[names[self.world.agents["kind"]], ["guest"] * len(self.guests)]
+
+    @property
+    def logs(self) -> dict[str, np.ndarray]:
+        """The arrays that grow with the day. Before `open`, a finished engine's can be set."""
+        book = self.world.book
+        return {"orders": book.orders, "trades": book.trades, "changes": book.changes}
+
+    @logs.setter
+    def logs(self, logs: dict[str, np.ndarray]) -> None:
+        self.world = self.world._replace(book=self.world.book._replace(**logs))
 
     def fork(self) -> Day:
         """An independent copy of the day so far."""

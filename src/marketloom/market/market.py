@@ -17,9 +17,9 @@ from marketloom.core.model import Model, check_sample
 from marketloom.core.paths import Paths
 from marketloom.core.threads import parallel_map, thread_count
 from marketloom.market import estimates
-from marketloom.market.bars import CHANNELS
+from marketloom.market.conditions.driver import Driver
 from marketloom.market.day import Day
-from marketloom.market.driver import Driver
+from marketloom.market.engine.bars import CHANNELS
 from marketloom.market.settings import PRESETS, MarketSettings, read_settings
 
 if TYPE_CHECKING:
@@ -132,8 +132,7 @@ def _spare_logs(day: Day) -> Iterator[None]:
     A calibration samples a few days from each of many markets, and fresh memory for each would
     cost a fifth of its time.
     """
-    day.world = day.world._replace(book=day.world.book._replace(**getattr(_spare, "logs", {})))
+    day.logs = getattr(_spare, "logs", {})
     yield
-    book = day.world.book
-    if len(book.orders) <= _MOST_SPARE_ORDERS:
-        _spare.logs = {"orders": book.orders, "trades": book.trades}
+    if len(day.logs["orders"]) <= _MOST_SPARE_ORDERS:
+        _spare.logs = day.logs

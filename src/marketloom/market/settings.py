@@ -9,13 +9,13 @@ from pydantic import Field, create_model, model_validator
 from marketloom.core.errors import SettingError
 from marketloom.core.hours import DAY, parse_clock
 from marketloom.core.settings import Settings
-from marketloom.market.activity import ActivitySettings
 from marketloom.market.agents import RESIDENTS
 from marketloom.market.agents.base import AgentSettings, Scales
+from marketloom.market.conditions.activity import ActivitySettings
+from marketloom.market.conditions.fundamental import FundamentalSettings
+from marketloom.market.conditions.scenario import ScenarioSettings
+from marketloom.market.conditions.sizes import OrderSettings
 from marketloom.market.exchange.settings import ExchangeSettings
-from marketloom.market.fundamental import FundamentalSettings
-from marketloom.market.scenario import ScenarioSettings
-from marketloom.market.sizes import OrderSettings
 
 PRESETS = {file.stem: file for file in sorted(Path(__file__).with_name("presets").glob("*.toml"))}
 MAX_ORDERS_PER_DAY = 50_000_000

@@ -8,10 +8,10 @@ from marketloom.core.days import dates_of
 from marketloom.core.errors import SettingError
 from marketloom.core.model import check_whole
 from marketloom.market.day import Day
+from marketloom.market.engine.world import SECOND
 from marketloom.market.exchange.queues import join_queue, shrink
 from marketloom.market.exchange.quotes import read_depth
 from marketloom.market.exchange.records import HIDDEN, Book, Change, Status, new_book
-from marketloom.market.world import SECOND
 
 MAX_LEVELS = 200
 _LOBSTER_UNITS, _LOBSTER_NO_PRICE = 10_000, 9_999_999_999

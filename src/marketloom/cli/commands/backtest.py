@@ -38,7 +38,7 @@ def backtest(
         ),
     ] = None,
     latency_ms: Annotated[
-        float, Option("--latency-ms", help="The one-way delay to the exchange.")
+        float, Option("--latency-ms", metavar="MS", help="The one-way delay to the exchange.")
     ] = 1.0,
     together: Annotated[
         bool, Option("--together", help="Trade all strategies at once in one market.")
@@ -46,7 +46,9 @@ def backtest(
     changes: options.Changes = None,
     fundamental: options.Fundamental = None,
     seed: options.Seed = 0,
-    first_day: Annotated[int, Option("--first-day", help="The number of the first day.")] = 0,
+    first_day: Annotated[
+        int, Option("--first-day", metavar="NUMBER", help="The number of the first day.")
+    ] = 0,
     scheduler: options.Scheduler = None,
     out: trading.Out = None,
     overwrite: options.Overwrite = False,
@@ -78,4 +80,4 @@ def backtest(
             out=out,
             overwrite=overwrite,
         )
-    trading.show(result, as_json)
+    options.show(result, as_json)

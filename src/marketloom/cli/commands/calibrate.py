@@ -1,17 +1,17 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option, echo
+from typer import Option
 
-from marketloom.cli.options import Data, Device, OutFolder, Overwrite, Scheduler, Seed
+from marketloom.cli import options
 from marketloom.cli.reading import with_reading
 from marketloom.core.errors import SettingError
 
 
 @with_reading
 def calibrate(
-    data: Data,
-    out: OutFolder,
+    data: options.Data,
+    out: options.OutFolder,
     market: Annotated[
         str | None, Option(metavar="PRESET|FILE", help="paper, abides, equity or a TOML file.")
     ] = None,
@@ -25,16 +25,17 @@ def calibrate(
     ] = None,
     objective: Annotated[
         str,
-        Option(
-            metavar="NAME", help="signature, moments, features or discriminator.", show_default=True
-        ),
+        Option(metavar="NAME", help="signature, moments, features or discriminator."),
     ] = "signature",
     gan: Annotated[
         Path | None, Option(metavar="FOLDER", help="A fitted GAN; by default one is trained.")
     ] = None,
     search: Annotated[str, Option(metavar="NAME", help="cma or grid.")] = "cma",
     budget: Annotated[
-        int | None, Option(metavar="DAYS", help="About how many days the search may simulate.")
+        int | None,
+        Option(
+            metavar="DAYS", help="About how many days the search may simulate.  [default: 3000]"
+        ),
     ] = None,
     holdout: Annotated[
         float, Option(metavar="SHARE", help="The share of dates held back for the report.")
@@ -43,10 +44,11 @@ def calibrate(
         str | None,
         Option(metavar="PART", help="Calibrate each symbol, file, week, month or year apart."),
     ] = None,
-    device: Device = "auto",
-    scheduler: Scheduler = None,
-    seed: Seed = 0,
-    overwrite: Overwrite = False,
+    device: options.Device = "auto",
+    scheduler: options.Scheduler = None,
+    seed: options.Seed = 0,
+    overwrite: options.Overwrite = False,
+    as_json: options.Json = False,
     *,
     reading: Any,
 ) -> None:
@@ -54,9 +56,9 @@ def calibrate(
     ranges = _parse_ranges(vary or [])
 
     from marketloom.calibration import BUDGET
-    from marketloom.jobs.calibrate import calibrate as run
+    from marketloom.jobs.calibrate import calibrate
 
-    result = run(
+    result = calibrate(
         data,
         out=out,
         market=market,
@@ -73,12 +75,12 @@ def calibrate(
         reading=reading,
         overwrite=overwrite,
     )
-    echo(result)
+    options.show(result, as_json)
 
 
-def _parse_ranges(options: list[str]) -> dict[str, list[float] | None]:
+def _parse_ranges(texts: list[str]) -> dict[str, list[float] | None]:
     ranges: dict[str, list[float] | None] = {}
-    for option in options:
+    for option in texts:
         name, equals, text = (part.strip() for part in option.partition("="))
         if name in ranges:
             raise SettingError(f"--vary gives {name} twice")

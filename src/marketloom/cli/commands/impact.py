@@ -8,12 +8,20 @@ from marketloom.cli import options, trading
 def impact(
     model: options.ModelName,
     sizes: Annotated[
-        list[float] | None,
-        Option("--size", help="A share of daily volume; repeat it.  [default: 0.001 to 0.1]"),
+        list[str] | None,
+        Option(
+            "--size",
+            metavar="SHARE",
+            help="Of daily volume, as 2% or 0.02; repeat it.  [default: 0.1% to 10%]",
+        ),
     ] = None,
     participations: Annotated[
-        list[float] | None,
-        Option("--participation", help="A share of volume meanwhile.  [default: 0.02 to 0.25]"),
+        list[str] | None,
+        Option(
+            "--participation",
+            metavar="SHARE",
+            help="Of the volume meanwhile.  [default: 2% to 25%]",
+        ),
     ] = None,
     start: trading.Start = None,
     end: trading.End = None,
@@ -42,4 +50,4 @@ def impact(
         out=out,
         overwrite=overwrite,
     )
-    trading.show(result, as_json)
+    options.show(result, as_json)

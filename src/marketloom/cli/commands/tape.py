@@ -11,8 +11,12 @@ def tape(
     model: options.ModelName,
     out: options.OutFolder,
     n: Annotated[int, Option("-n", metavar="DAYS", help="How many days.")] = 1,
-    format: Annotated[str, Option("--format", help="parquet or lobster.")] = "parquet",
-    levels: Annotated[int, Option("--levels", help="The price levels on each side.")] = 10,
+    format: Annotated[
+        str, Option("--format", metavar="NAME", help="parquet or lobster.")
+    ] = "parquet",
+    levels: Annotated[
+        int, Option("--levels", metavar="COUNT", help="The price levels on each side.")
+    ] = 10,
     changes: options.Changes = None,
     fundamental: options.Fundamental = None,
     seed: options.Seed = 0,

@@ -10,9 +10,9 @@ import gymnasium
 import numpy as np
 
 from marketloom.core.errors import SettingError
-from marketloom.execution.blotter import Blotter
-from marketloom.execution.desk import Desk
-from marketloom.execution.replay import Replay
+from marketloom.execution.costs.replay import Replay
+from marketloom.execution.trading.blotter import Blotter
+from marketloom.execution.trading.desk import Desk
 from marketloom.execution.window import Window, check_number
 from marketloom.market import Day, Market
 from marketloom.market.exchange.records import Request
@@ -39,7 +39,7 @@ class TradingEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         self.observation_space = gymnasium.spaces.Box(-_BOUND, _BOUND, shape, np.float32)
         self._day = Day(market, guests=1, recording=True)
         self._replay = Replay(self._day)
-        self._exchange: Any = market.settings.exchange
+        self._exchange = market.settings.exchange
         self._latency = round(1e6 * check_number("latency_ms", latency_ms, 0, 60_000))
         self._window, self._lots, self._unit = window, lots, unit * self._exchange.lot
         self._side = -1 if lots < 0 else 1
@@ -97,7 +97,7 @@ class TradingEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         day.request(day.now, Request.CANCEL_ALL, self._blotter.account)
         day.advance(day.now + 1)
         ticks = float(self._replay.prices(np.array([day.now]), np.array([left]))[1][0])
-        fee = 1e-4 * self._exchange.taker_fee_bp * (1 if left > 0 else -1)
+        fee = self._exchange.fee_rate(passive=False) * (1 if left > 0 else -1)
         return ticks * self._exchange.tick * (1 + fee)
 
     def _observe(self, mid: float) -> np.ndarray:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from marketloom.core.errors import SettingError
-from marketloom.execution.desk import mid_of
 from marketloom.execution.environments.base import TradingEnv
+from marketloom.execution.trading.desk import mid_of
 from marketloom.execution.window import Window, lots_of
 from marketloom.market import Day, Market
 

@@ -39,7 +39,7 @@ def calibrate_few(
     facts, reach = day_facts(simulated), NormalDist().inv_cdf((1 + LEVEL) / 2) / len(real) ** 0.5
     values = {name: start.values[name] for name, fact in _FACT_OF.items() if fact in facts}
     factors = {name: np.exp(reach * np.log(facts[_FACT_OF[name]]).std()) for name in values}
-    content = start.described(real.symbol) | {
+    content: dict[str, Any] = start.described(real.symbol) | {
         "subtitle": f"{count_of(len(real), 'day')}{date_span(real.session.dates)}: none held back",
         "parameters": values,
         "intervals": {n: (value / factors[n], value * factors[n]) for n, value in values.items()},

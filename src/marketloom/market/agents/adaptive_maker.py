@@ -11,11 +11,11 @@ from pydantic import Field
 
 from marketloom.compiled import inner
 from marketloom.market.agents.base import AgentSettings, AgentType, Levels, Scales, WakeSeconds
-from marketloom.market.draws import exponential
+from marketloom.market.engine.draws import exponential
+from marketloom.market.engine.world import SECOND, Turn, World, makers_away, send
 from marketloom.market.exchange.matching import cancel_all
 from marketloom.market.exchange.quotes import touch
 from marketloom.market.exchange.records import BUY, SELL, record
-from marketloom.market.world import SECOND, Turn, World, makers_away, send
 
 _FIRST_WIDTH, _WEIGHT_OF_LATEST_SPREAD, _LOOK_BACK = 50.0, 0.75, 60 * SECOND
 

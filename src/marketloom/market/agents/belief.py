@@ -12,10 +12,18 @@ from pydantic import Field
 
 from marketloom.compiled import inner
 from marketloom.market.agents.base import AgentSettings, AgentType, Scales, WakeSeconds
-from marketloom.market.draws import exponential, normal, sign
+from marketloom.market.engine.draws import exponential, normal, sign
+from marketloom.market.engine.world import (
+    SECOND,
+    Turn,
+    World,
+    in_ticks,
+    log_value,
+    order_size,
+    send,
+)
 from marketloom.market.exchange.matching import cancel_all
 from marketloom.market.exchange.records import HIDDEN, MARKET, Book, Status, record
-from marketloom.market.world import SECOND, Turn, World, in_ticks, log_value, order_size, send
 
 
 class BeliefSettings(AgentSettings):

@@ -13,11 +13,8 @@ from pydantic import Field
 
 from marketloom.compiled import inner
 from marketloom.market.agents.base import AgentSettings, AgentType, Levels, Scales, WakeSeconds
-from marketloom.market.draws import uniform
-from marketloom.market.exchange.matching import cancel_all
-from marketloom.market.exchange.queues import side_row
-from marketloom.market.exchange.records import BUY, SELL, record
-from marketloom.market.world import (
+from marketloom.market.engine.draws import uniform
+from marketloom.market.engine.world import (
     SECOND,
     Turn,
     World,
@@ -27,6 +24,9 @@ from marketloom.market.world import (
     makers_away,
     send,
 )
+from marketloom.market.exchange.matching import cancel_all
+from marketloom.market.exchange.queues import side_row
+from marketloom.market.exchange.records import BUY, SELL, record
 
 RECORD = record(
     gap="f8", levels="i8", half_spread="f8", spacing="f8", size="f8", crossing="f8", skew="f8"

@@ -14,11 +14,11 @@ from pydantic import Field
 
 from marketloom.compiled import inner
 from marketloom.market.agents.base import AgentSettings, AgentType, Scales
-from marketloom.market.alarms import NEVER
+from marketloom.market.engine.alarms import NEVER
+from marketloom.market.engine.world import Turn, World, send
 from marketloom.market.exchange.matching import cancel_all
 from marketloom.market.exchange.queues import side_row
 from marketloom.market.exchange.records import IMMEDIATE, MARKET, record
-from marketloom.market.world import Turn, World, send
 
 _KNOTS = 513
 _CLOSING_TRIES = 5

@@ -12,11 +12,19 @@ from pydantic import Field
 
 from marketloom.compiled import inner
 from marketloom.market.agents.base import AgentSettings, AgentType, Scales
-from marketloom.market.draws import exponential, uniform
+from marketloom.market.engine.draws import exponential, uniform
+from marketloom.market.engine.world import (
+    SECOND,
+    Turn,
+    World,
+    after_activity,
+    log_value,
+    order_size,
+    send,
+)
 from marketloom.market.exchange.matching import cancel_all
 from marketloom.market.exchange.quotes import shares_at, touch
 from marketloom.market.exchange.records import BUY, IMMEDIATE, SELL, record
-from marketloom.market.world import SECOND, Turn, World, after_activity, log_value, order_size, send
 
 RECORD = record(
     gap="f8",

@@ -15,11 +15,19 @@ from pydantic import Field
 
 from marketloom.compiled import inner
 from marketloom.market.agents.base import AgentSettings, AgentType, Scales, WakeSeconds
-from marketloom.market.draws import normal, uniform
+from marketloom.market.engine.draws import normal, uniform
+from marketloom.market.engine.world import (
+    SECOND,
+    Turn,
+    World,
+    after_activity,
+    in_ticks,
+    log_value,
+    send,
+)
 from marketloom.market.exchange.matching import cancel_all
 from marketloom.market.exchange.quotes import touch
 from marketloom.market.exchange.records import BUY, IMMEDIATE, SELL, record
-from marketloom.market.world import SECOND, Turn, World, after_activity, in_ticks, log_value, send
 
 # An order is shown only where value is unlikely to run it over before the next visit.
 _SAFE_MOVES = 3.0

@@ -10,11 +10,11 @@ from pydantic import Field
 
 from marketloom.compiled import inner
 from marketloom.market.agents.base import AgentSettings, AgentType, Levels, Scales, WakeSeconds
-from marketloom.market.draws import uniform
+from marketloom.market.engine.draws import uniform
+from marketloom.market.engine.world import SECOND, Turn, World, last_price, makers_away, send
 from marketloom.market.exchange.matching import cancel_all
 from marketloom.market.exchange.quotes import touch
 from marketloom.market.exchange.records import BUY, SELL, record
-from marketloom.market.world import SECOND, Turn, World, last_price, makers_away, send
 
 _SPACING_IN_MINUTE_MOVES = 0.5
 

@@ -6,10 +6,10 @@ from pydantic import Field, model_validator
 
 from marketloom.compiled import inner
 from marketloom.market.agents.base import AgentSettings, AgentType, Scales, WakeSeconds
-from marketloom.market.draws import exponential
+from marketloom.market.engine.draws import exponential
+from marketloom.market.engine.world import SECOND, Turn, World, order_size, send
 from marketloom.market.exchange.quotes import touch
 from marketloom.market.exchange.records import BUY, SELL, record
-from marketloom.market.world import SECOND, Turn, World, order_size, send
 
 _MEMORY = 128
 

@@ -7,11 +7,11 @@ from pydantic import Field
 
 from marketloom.compiled import inner
 from marketloom.market.agents.base import AgentSettings, AgentType, Scales
-from marketloom.market.alarms import NEVER
-from marketloom.market.draws import sign, uniform
+from marketloom.market.engine.alarms import NEVER
+from marketloom.market.engine.draws import sign, uniform
+from marketloom.market.engine.world import SECOND, Turn, World, order_size, send
 from marketloom.market.exchange.queues import side_row
 from marketloom.market.exchange.records import IMMEDIATE, MARKET, record
-from marketloom.market.world import SECOND, Turn, World, order_size, send
 
 
 class NoiseSettings(AgentSettings):

@@ -13,11 +13,19 @@ from pydantic import Field
 
 from marketloom.compiled import inner
 from marketloom.market.agents.base import AgentSettings, AgentType, Scales, WakeSeconds
-from marketloom.market.draws import exponential, normal, sign, uniform
+from marketloom.market.engine.draws import exponential, normal, sign, uniform
+from marketloom.market.engine.world import (
+    SECOND,
+    Turn,
+    World,
+    in_ticks,
+    log_value,
+    order_size,
+    send,
+)
 from marketloom.market.exchange.matching import cancel_all
 from marketloom.market.exchange.quotes import touch
 from marketloom.market.exchange.records import BUY, SELL, record
-from marketloom.market.world import SECOND, Turn, World, in_ticks, log_value, order_size, send
 
 RECORD = record(
     gap="f8",

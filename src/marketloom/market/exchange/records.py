@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from marketloom.compiled import inner
+
 BUY, SELL = 1, -1
 
 # An order's flags. Without any it is a plain limit order.
@@ -137,6 +139,18 @@ def enlarged(rows: np.ndarray, needed: int) -> np.ndarray:
     longer = np.zeros(max(needed, 8 * len(rows)), rows.dtype)
     longer[: len(rows)].view(np.uint8)[:] = rows.view(np.uint8)
     return longer
+
+
+@inner(forceinline=True)
+def has_room(book: Book, orders: int) -> bool:
+    """Whether `with_room` would leave the book as it is."""
+    tally = book.tally[0]
+    effects = tally.resting + 2 * orders
+    return (
+        (tally.orders + orders < len(book.orders))
+        & (tally.trades + effects <= len(book.trades))
+        & (tally.recording * (tally.changes + effects) <= len(book.changes))
+    )
 
 
 def with_room(book: Book, orders: int) -> Book:

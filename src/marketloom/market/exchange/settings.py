@@ -2,9 +2,8 @@
 
 from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Any, Self
 
-import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
 from marketloom.core.hours import DAY, Hours, format_clock, parse_clock
@@ -12,7 +11,8 @@ from marketloom.core.settings import Settings
 
 MAX_PRICE_IN_TICKS = 10**7
 
-Amount = TypeVar("Amount", float, np.ndarray)
+# A number, or an array of them.
+Amount = Any
 Clock = Annotated[str, AfterValidator(lambda text: format_clock(parse_clock(text)))]
 
 
@@ -47,6 +47,14 @@ class ExchangeSettings(Settings):
 
     def in_shares(self, lots: Amount) -> Amount:
         return lots * int(self.lot) if self.lot % 1 == 0 else _times(lots, self.lot)
+
+    def fees(self, made: Amount, taken: Amount) -> Amount:
+        """What is owed, less rebates, on values traded by resting and by taking; in their unit."""
+        return 1e-4 * (made * self.maker_fee_bp + taken * self.taker_fee_bp)
+
+    def fee_rate(self, passive: Amount) -> Amount:
+        """The share of a fill's value that is owed."""
+        return self.fees(passive, 1 - passive)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -8,11 +8,11 @@ import numpy as np
 
 from marketloom.market.agents import AGENT_TYPES
 from marketloom.market.agents.base import AgentSettings
-from marketloom.market.alarms import NEVER, new_alarms
-from marketloom.market.bars import CHANNELS
+from marketloom.market.engine.alarms import NEVER, new_alarms
+from marketloom.market.engine.bars import CHANNELS
+from marketloom.market.engine.world import AGENT, CELL, CLOCK, MESSAGE, SECOND, World
 from marketloom.market.exchange.records import new_book
 from marketloom.market.settings import MarketSettings
-from marketloom.market.world import AGENT, CELL, CLOCK, MESSAGE, SECOND, World
 
 _CELL_SECONDS = 10
 

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from marketloom.execution.window import whole_units
-from marketloom.market import Day
+from marketloom.market import SECOND, Day
 from marketloom.market.exchange.records import (
     MARKET,
     MAX_ORDER_SIZE,
@@ -20,7 +20,6 @@ from marketloom.market.exchange.records import (
     Request,
     Status,
 )
-from marketloom.market.world import SECOND
 
 OrderType = Literal["limit", "market", "immediate_or_cancel", "fill_or_kill", "post_only", "hidden"]
 
@@ -71,7 +70,7 @@ class Blotter:
 
     def __init__(self, day: Day, account: int, latency: int, deadline: int) -> None:
         self.day, self.account, self.latency, self.deadline = day, account, latency, deadline
-        self.exchange: Any = day.market.settings.exchange
+        self.exchange = day.market.settings.exchange
         self.fills: list[Fill] = []
         self.rejections: Counter[str] = Counter()
         self.live: dict[Order, int] = {}
@@ -137,21 +136,15 @@ class Blotter:
             return []
         trades, exchange, fills = self.day.trades[self._trades_seen :], self.exchange, []
         self._value_seen, self._trades_seen = value, self._trades_seen + len(trades)
-        for time, lots, ticks, maker, taker, _ in own_trades(
-            self.day, trades, self.account
-        ).tolist():
+        own = own_trades(self.day, trades, self.account)
+        for time, lots, ticks, maker, taker, _ in own.tolist():
             passive = maker in self._by_row
             row = maker if passive else taker
-            order, size, price = (
-                self._by_row[row],
-                exchange.in_shares(lots),
-                exchange.in_currency(ticks),
-            )
+            order = self._by_row[row]
+            size, price = exchange.in_shares(lots), exchange.in_currency(ticks)
             self._lots_filled[row] += lots
             order.filled = exchange.in_shares(self._lots_filled[row])
-            fee = (
-                size * price * 1e-4 * (exchange.maker_fee_bp if passive else exchange.taker_fee_bp)
-            )
+            fee = size * price * exchange.fee_rate(passive)
             times = time / SECOND, (time + self.latency) / SECOND
             fills.append(Fill(order, order.side, size, price, fee, passive, *times))
         self.fills += fills

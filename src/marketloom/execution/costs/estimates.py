@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
-from marketloom.execution.outcome import Outcome
+from marketloom.execution.costs.outcome import Outcome
 from marketloom.execution.window import STEPS, Window
 
 _MEANS = (

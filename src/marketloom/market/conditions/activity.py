@@ -13,9 +13,9 @@ from pydantic import Field
 
 from marketloom.compiled import inner
 from marketloom.core.settings import Settings
-from marketloom.market.draws import Key, correlated, normal, subkey
+from marketloom.market.engine.draws import Key, correlated, normal, subkey
+from marketloom.market.engine.world import CELL, World
 from marketloom.market.exchange.records import record
-from marketloom.market.world import CELL, World
 
 Curve = Annotated[
     tuple[Annotated[float, Field(ge=1e-3, le=1e3)], ...], Field(min_length=1, max_length=2000)

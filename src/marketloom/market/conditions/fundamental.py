@@ -18,9 +18,9 @@ from pydantic import Field
 
 from marketloom.compiled import inner
 from marketloom.core.settings import Settings
-from marketloom.market.draws import Key, correlated, exponential, normal, sign, subkey
+from marketloom.market.engine.draws import Key, correlated, exponential, normal, sign, subkey
+from marketloom.market.engine.world import World
 from marketloom.market.exchange.records import record
-from marketloom.market.world import World
 
 _MAX_EXCITEMENT, _MAX_SURPRISE = 20.0, 10.0
 _LAW = record(

@@ -1,8 +1,8 @@
 """Bars of trades and quotes. A bar with no trade, or no quote, carries the last one forward."""
 
 from marketloom.compiled import inner
+from marketloom.market.engine.world import World
 from marketloom.market.exchange.quotes import shares_at, touch
-from marketloom.market.world import World
 
 CHANNELS = ("open", "high", "low", "close", "volume", "trades", "mid", "spread", "depth")
 OPEN, HIGH, LOW, CLOSE, VOLUME, TRADES, MID, SPREAD, DEPTH = range(len(CHANNELS))

@@ -9,11 +9,10 @@ import numpy as np
 from marketloom.core.errors import SettingError
 from marketloom.core.hours import format_clock
 from marketloom.core.model import check_whole
-from marketloom.execution.blotter import Blotter, Fill, Order, OrderType
+from marketloom.execution.trading.blotter import Blotter, Fill, Order, OrderType
 from marketloom.execution.window import Window, check_number, whole_units
-from marketloom.market import Day
+from marketloom.market import SECOND, Day
 from marketloom.market.exchange.records import BUY, MAX_ORDER_SIZE, SELL, Request
-from marketloom.market.world import SECOND
 
 
 class Level(NamedTuple):
@@ -133,8 +132,7 @@ class Desk:
     def fees(self) -> float:
         """Fees less rebates."""
         *_, made, taken = self._blotter.totals()
-        owed = made * self._exchange.maker_fee_bp + taken * self._exchange.taker_fee_bp
-        return owed * 1e-4 * self.tick * self.lot
+        return self._exchange.fees(made, taken) * self.tick * self.lot
 
     @property
     def orders(self) -> list[Order]:

@@ -6,9 +6,8 @@ import numpy as np
 
 from marketloom.core.paths import Paths
 from marketloom.execution.window import Window
-from marketloom.market import Market
-from marketloom.market.scenario import ScenarioSettings
-from marketloom.market.world import SECOND
+from marketloom.market import SECOND, Market
+from marketloom.market.conditions.scenario import ScenarioSettings
 
 _DAYS = 60
 # Far from the days that are traded, so that no schedule is fitted to its own test.

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from marketloom.compiled import entry, inner
-from marketloom.market.activity import draw_activity
 from marketloom.market.agents import AGENT_TYPES
-from marketloom.market.alarms import NEVER, ring_all, set_alarm
-from marketloom.market.bars import close_bar
-from marketloom.market.draws import Key, subkey, uniform
+from marketloom.market.conditions.activity import draw_activity
+from marketloom.market.conditions.fundamental import draw_fundamental
+from marketloom.market.engine.alarms import NEVER, ring_all, set_alarm
+from marketloom.market.engine.bars import close_bar
+from marketloom.market.engine.draws import Key, subkey, uniform
+from marketloom.market.engine.world import Turn, World, post
 from marketloom.market.exchange.matching import handle, new_order
 from marketloom.market.exchange.queues import clear
-from marketloom.market.exchange.records import Request
-from marketloom.market.fundamental import draw_fundamental
-from marketloom.market.world import Turn, World, post
+from marketloom.market.exchange.records import Request, has_room
 
 Crowds = tuple[np.ndarray, ...]
 
@@ -120,15 +120,9 @@ def advance(world: World, crowds: Crowds, until: int) -> int:
 
 @inner(forceinline=True)
 def _is_full(world: World) -> bool:
-    clock, book = world.clock[0], world.book
-    tally = book.tally[0]
-    effects = tally.resting + 2 * clock.headroom
-    return (
-        (tally.orders + clock.headroom >= len(book.orders))
-        | (clock.messages - clock.first_message + clock.headroom > len(world.wire))
-        | (tally.trades + effects > len(book.trades))
-        | (tally.recording & (tally.changes + effects > len(book.changes)))
-    )
+    clock = world.clock[0]
+    flying = clock.messages - clock.first_message
+    return (flying + clock.headroom > len(world.wire)) | (not has_room(world.book, clock.headroom))
 
 
 @entry()

@@ -6,10 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from marketloom.core.settings import Settings
-from marketloom.execution.history import History
+from marketloom.execution.strategies.history import History
 from marketloom.execution.window import Window
-from marketloom.market import Executor
-from marketloom.market.world import SECOND
+from marketloom.market import SECOND, Executor
 
 _KNOTS = np.linspace(0, 1, 257)
 

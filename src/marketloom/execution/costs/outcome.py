@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from marketloom.execution.blotter import own_trades
-from marketloom.execution.replay import Replay
+from marketloom.execution.costs.replay import Replay
+from marketloom.execution.trading.blotter import own_trades
 from marketloom.execution.window import STEPS, Window
 
 Outcome = dict[str, Any]
@@ -45,9 +45,8 @@ def measure(traded: Replay, control: Replay, account: int, lots: int, window: Wi
     replayed = shifted @ sizes[passive] + control_sweeps[taking] @ asked[taking]
 
     arrival, side = control_mids[0], -1 if lots < 0 else 1
-    fee_rates = 1e-4 * np.where(passive, exchange.maker_fee_bp, exchange.taker_fee_bp)
-    fees = fee_rates @ (fills["size"] * prices)
-    last_fee = 1e-4 * exchange.taker_fee_bp * abs(left) * sweeps[-1]
+    fees = exchange.fee_rate(passive) @ (fills["size"] * prices)
+    last_fee = exchange.fee_rate(passive=False) * abs(left) * sweeps[-1]
     charges = fees + last_fee - lots * arrival
     cost = prices @ sizes + left * sweeps[-1] + charges
     # Without an order there is nothing to divide by, unless nothing was traded either.

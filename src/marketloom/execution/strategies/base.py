@@ -4,8 +4,8 @@ import traceback
 from pathlib import Path
 
 from marketloom.core.errors import MarketloomError
-from marketloom.execution.blotter import Fill, Order
-from marketloom.execution.desk import Desk
+from marketloom.execution.trading.blotter import Fill, Order
+from marketloom.execution.trading.desk import Desk
 
 
 class Strategy:
@@ -41,7 +41,7 @@ class StrategyError(MarketloomError):
 
 def blame(context: str, error: BaseException) -> StrategyError:
     """`context`, then the traceback from the first frame of the user's own code."""
-    ours, frames = Path(__file__).parents[1], error.__traceback__
+    ours, frames = Path(__file__).parents[2], error.__traceback__
     while frames and (
         (file := frames.tb_frame.f_code.co_filename).startswith("<frozen")
         or Path(file).is_relative_to(ours)

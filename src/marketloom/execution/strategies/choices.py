@@ -7,20 +7,19 @@ import copy
 import re
 import runpy
 import sys
-import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from marketloom.core.assignments import parse_assignments
 from marketloom.core.errors import SettingError
 from marketloom.core.progress import log
-from marketloom.execution.builtin import BUILT_IN, BuiltIn
-from marketloom.execution.history import History
-from marketloom.execution.session import Trader
-from marketloom.execution.strategy import Strategy, blame
+from marketloom.execution.strategies.base import Strategy, blame
+from marketloom.execution.strategies.builtin import BUILT_IN, BuiltIn
+from marketloom.execution.strategies.history import History
+from marketloom.execution.trading.trader import Trader
 from marketloom.execution.window import Window, check_interval, check_number, lots_of
-from marketloom.market import Market
-from marketloom.market.world import SECOND
+from marketloom.market import SECOND, Market
 
 Choice = str | BuiltIn | Strategy | type[Strategy]
 Choices = Choice | Sequence[Choice] | Mapping[str, Choice]
@@ -84,7 +83,7 @@ def _resolve(choice: Any) -> tuple[str, Any, dict[str, Any]]:
     text, parameters = "", {}
     if isinstance(choice, str):
         source, *assignments = re.split(r",\s*(?=\w+\s*=)", choice)
-        text, parameters = "".join(f",{a}" for a in assignments), dict(map(_parameter, assignments))
+        text, parameters = "".join(f",{a}" for a in assignments), parse_assignments(assignments)
         choice = _class_named(source.strip())
     own = {key: parameters.pop(key) for key in parameters.keys() & {"quantity", "latency_ms"}}
     kind = choice if isinstance(choice, type) else type(choice)
@@ -106,14 +105,6 @@ def _resolve(choice: Any) -> tuple[str, Any, dict[str, Any]]:
     if strategy.latency_ms is not None:
         own.setdefault("latency_ms", strategy.latency_ms)
     return name + text, strategy, own
-
-
-def _parameter(assignment: str) -> tuple[str, Any]:
-    name, _, text = assignment.partition("=")
-    try:
-        return name.strip(), tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
-        return name.strip(), text.strip()
 
 
 def _class_named(source: str) -> Any:

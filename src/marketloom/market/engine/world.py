@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from marketloom.compiled import inner
-from marketloom.market.alarms import NEVER
-from marketloom.market.draws import Key, uniform
+from marketloom.market.engine.alarms import NEVER
+from marketloom.market.engine.draws import Key, uniform
 from marketloom.market.exchange.matching import new_order
 from marketloom.market.exchange.records import Book, Request, record
 

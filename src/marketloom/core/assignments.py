@@ -1,0 +1,21 @@
+"""Settings as they are typed on a command line: NAME=VALUE."""
+
+import tomllib
+from collections.abc import Iterable
+from typing import Any
+
+from marketloom.core.errors import SettingError
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """The values by name. A value is TOML or, failing that, plain text."""
+    table = {}
+    for assignment in assignments:
+        name, equals, text = assignment.partition("=")
+        if not equals:
+            raise SettingError(f"--set takes NAME=VALUE, not {assignment!r}")
+        try:
+            table[name.strip()] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            table[name.strip()] = text.strip()
+    return table

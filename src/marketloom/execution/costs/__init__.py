@@ -1,0 +1,1 @@
+"""What trading cost: each day's outcome against the day without it, and means over days."""

@@ -1,0 +1,1 @@
+"""What is traded: a user's strategy, or a built-in one."""

@@ -1,0 +1,1 @@
+"""What a day holds before anyone trades: its value, its pace, order sizes and set events."""

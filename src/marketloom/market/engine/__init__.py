@@ -1,0 +1,1 @@
+"""The event loop and the arrays that it runs on."""
