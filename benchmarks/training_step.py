@@ -21,7 +21,6 @@ from marketloom.neural.sde import Architecture
 from marketloom.neural.sde.fitting import SdeLearner
 from marketloom.neural.sde.objective import as_moves
 from marketloom.neural.sde.rivals import as_paths
-from marketloom.neural.training import descend
 from marketloom.scenarios import split
 from marketloom.signature import RBF, score
 
@@ -67,7 +66,7 @@ def main():
 
     def ours():
         generated = as_paths(learner.model(batch, 1, random), spread)
-        descend(learner.optimiser, score(generated, real, RBF(0.5**0.5), tolerance=1e-4))
+        learner.optimiser.descend(score(generated, real, RBF(0.5**0.5), tolerance=1e-4))
 
     def theirs(solver):
         peer = PaperSDE()

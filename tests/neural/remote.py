@@ -112,11 +112,6 @@ def stand_in(monkeypatch):
         patch.setattr(device, "_gpu", lambda: DEVICE)
         patch.setattr(device, "_graphs", type(device._graphs)())
         patch.setattr(torch.cuda, "make_graphed_callables", rules.graphed)
-        patch.setitem(
-            torch.optim.Optimizer.step.__globals__,
-            "_get_fused_kernels_supported_devices",
-            lambda: ["cpu", DEVICE],
-        )
         # As on a GPU, a module keeps its parameters' identities when it moves.
         patch.setattr(torch.__future__, "_swap_module_params_on_conversion", True)
         yield rules

@@ -4,7 +4,8 @@ import torch
 
 from marketloom.core.errors import ModelError
 from marketloom.neural.checkpoint import Checkpoint
-from marketloom.neural.training import Record, Schedule, descend, train
+from marketloom.neural.optimiser import Optimiser
+from marketloom.neural.training import Record, Schedule, Validation, train
 
 
 class Mean:
@@ -12,16 +13,16 @@ class Mean:
 
     def __init__(self, fault=lambda calls: 1, wanted=1.0):
         self.model = torch.nn.ParameterList([torch.zeros(1)])
-        self.parts = {"optimiser": torch.optim.Adam(self.model.parameters(), 0.1)}
+        self.parts = {"optimiser": Optimiser([(self.model[0], 0)], 0.1, (0.9, 0.999))}
         self.fault, self.wanted, self.calls = fault, wanted, 0
 
     def step(self, random):
         self.calls += 1
         loss = (self.model[0] - 1 - random.normal() - torch.randn(1)).square().sum()
-        return descend(self.parts["optimiser"], loss * self.fault(self.calls))
+        return self.parts["optimiser"].descend(loss * self.fault(self.calls))
 
     def validate(self, model):
-        return (model[0].item() - self.wanted - np.linspace(-0.01, 0.01, 4)) ** 2
+        return Validation((model[0].item() - self.wanted - np.linspace(-0.01, 0.01, 4)) ** 2)
 
     @property
     def value(self):
@@ -35,6 +36,26 @@ def interrupt_at(call):
         return 1
 
     return fault
+
+
+def test_the_optimiser_is_adamw_until_a_gradient_jumps():
+    ours, theirs = (torch.ones(2, 3, requires_grad=True) for _ in range(2))
+    optimiser = Optimiser([(ours, 0.3)], 0.1)
+    twin = torch.optim.AdamW([theirs], 0.1, (0.9, 0.99), weight_decay=0.3)
+    for _ in range(5):
+        optimiser.descend(ours.square().sum())
+        twin.zero_grad()
+        theirs.square().sum().backward()
+        twin.step()
+    assert ours.detach().numpy() == pytest.approx(theirs.detach().numpy())
+    usual = optimiser.usual_norm.item()
+    optimiser.descend(1e6 * ours.square().sum())
+    assert ours.grad.norm().item() == pytest.approx(2 * usual)
+
+
+def test_two_checks_in_a_row_at_the_goal_end_the_run():
+    record = train(Mean(), Schedule(400, patience=99, least=100, goal=0.5), 0)
+    assert record.kept_step == record.step == 140
 
 
 def test_resuming_changes_nothing(tmp_path):
@@ -62,15 +83,15 @@ def test_training_stops_and_goes_back_when_validation_worsens():
     record = train(learner, Schedule(40), 0)
     assert record.kept_step < record.step < 40
     kept = record.validation_loss[record.steps.index(record.kept_step)]
-    assert learner.validate(learner.model).mean() == kept
+    assert learner.validate(learner.model).blocks.mean() == kept
 
 
 def test_a_check_that_trails_by_noise_is_still_kept():
     record = Record()
-    record.add(1, 0, np.zeros(4))
-    record.add(2, 0, np.array([1, -1, 1, -0.5]))
+    record.add(1, 0, Validation(np.zeros(4)))
+    record.add(2, 0, Validation(np.array([1, -1, 1, -0.5])))
     assert record.kept_step == 2
-    record.add(3, 0, np.array([1, 1.1, 0.9, 1]))
+    record.add(3, 0, Validation(np.array([1, 1.1, 0.9, 1])))
     assert (record.kept_step, record.worse_checks) == (2, 1)
 
 

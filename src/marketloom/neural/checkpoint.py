@@ -2,52 +2,17 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
 
 from marketloom.core.progress import log
 
-Part = torch.nn.Module | torch.optim.Optimizer
 Arrays = dict[str, torch.Tensor]
-
-
-def gather(parts: Mapping[str, Part]) -> Arrays:
-    """A copy of every tensor in the modules and optimisers, on the CPU."""
-    arrays: Arrays = {}
-    for name, part in parts.items():
-        state = part.state_dict()
-        if isinstance(part, torch.optim.Optimizer):
-            slots = state["state"].items()
-            state = {
-                f"{index}/{key}": value for index, slot in slots for key, value in slot.items()
-            }
-        arrays |= {
-            f"{name}/{key}": value.cpu().contiguous().clone() for key, value in state.items()
-        }
-    return arrays
-
-
-def scatter(parts: Mapping[str, Part], arrays: Arrays) -> None:
-    """The inverse of `gather`."""
-    for name, part in parts.items():
-        prefix = f"{name}/"
-        own = {key[len(prefix) :]: a.clone() for key, a in arrays.items() if key.startswith(prefix)}
-        if isinstance(part, torch.nn.Module):
-            part.load_state_dict(own)
-            continue
-        slots: dict[int, Arrays] = {}
-        for key, array in own.items():
-            index, slot = key.split("/")
-            slots.setdefault(int(index), {})[slot] = array
-        # Loading replaces the groups, which the training loop holds on to.
-        groups = part.param_groups
-        part.load_state_dict(part.state_dict() | {"state": slots})
-        part.param_groups = groups
 
 
 @dataclass(frozen=True)
@@ -58,7 +23,7 @@ class Checkpoint:
     fingerprint: str
 
     @classmethod
-    def of(cls, folder: Path, *run: Any) -> "Checkpoint":
+    def of(cls, folder: Path, *run: Any) -> Self:
         """The checkpoint of the run that these arrays and settings define."""
         digest = hashlib.sha256()
         for item in run:
@@ -73,15 +38,16 @@ class Checkpoint:
         draft.write_bytes(save(arrays, {"run": self.fingerprint, "record": json.dumps(record)}))
         draft.replace(self.file)
 
-    def read(self) -> tuple[dict[str, Any], Arrays] | None:
+    def read(self, names: Collection[str]) -> tuple[dict[str, Any], Arrays] | None:
+        """The record and the arrays with these `names`, if this run left any."""
         from safetensors import SafetensorError, safe_open
 
         if not self.file.exists():
             return None
         try:
             with safe_open(self.file, "pt") as file:
-                notes, names = file.metadata(), file.keys()
-                if notes["run"] == self.fingerprint:
+                notes = file.metadata()
+                if notes["run"] == self.fingerprint and set(file.keys()) == set(names):
                     arrays = {name: file.get_tensor(name).clone() for name in names}
                     return json.loads(notes["record"]), arrays
             log.info("Starting afresh: the interrupted run had other data or settings.")

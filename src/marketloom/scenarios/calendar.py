@@ -10,6 +10,8 @@ from marketloom.core.hours import DAY
 
 _WEEK = 7 * DAY
 _MONTH = 30.436875 * DAY
+_UNITS = (("d", DAY), ("h", 3600), ("min", 60), ("s", 1))
+_OPEN_SHARE = 0.4
 _SECOND = np.timedelta64(1, "s")
 
 
@@ -21,6 +23,11 @@ def seconds(stamps: np.ndarray) -> np.ndarray:
 def instants(since_1970: np.ndarray) -> np.ndarray:
     """The inverse of `seconds`, to the microsecond."""
     return np.rint(np.asarray(since_1970) * 1e6).astype("datetime64[us]")
+
+
+def rarely_seen(counts: np.ndarray) -> np.ndarray:
+    """Which times of the day or week count as closed, from how often each was observed."""
+    return counts < _OPEN_SHARE * np.median(counts[counts > 0])
 
 
 @dataclass(frozen=True)
@@ -43,8 +50,7 @@ class Calendar:
         if span < period or not 1 <= step <= DAY or period % step:
             return cls(step)
         counts = np.bincount((stamps % period // step).astype(int), minlength=int(period // step))
-        rare = counts < 0.4 * np.median(counts[counts > 0])
-        edges = np.flatnonzero(np.diff(np.r_[False, rare, False])) * step
+        edges = np.flatnonzero(np.diff(np.r_[False, rarely_seen(counts), False])) * step
         return cls(step, period, tuple(map(tuple, edges.reshape(-1, 2).tolist())))
 
     def after(self, origin: float, steps: np.ndarray) -> np.ndarray:
@@ -59,6 +65,13 @@ class Calendar:
         is_open = np.searchsorted(edges, stamps % self.period, side="right") % 2 == 0
         whole = np.ceil(steps).astype(int)
         return np.r_[origin, stamps[is_open]][whole] - (whole - steps) * self.step
+
+    def in_words(self, origin: float, steps: float = 1) -> str:
+        """The spacing and the start of points that lie `steps` apart."""
+        gap = self.step * steps
+        unit, length = next((unit for unit in _UNITS if gap >= unit[1]), _UNITS[-1])
+        start = instants(np.array(origin)).astype("M8[s]" if origin % DAY else "M8[D]")
+        return f"every {gap / length:.3g} {unit} from {start.item()}"
 
     def _months(self, origin: float, count: int) -> np.ndarray:
         first = instants(np.array(origin)).astype("datetime64[M]")

@@ -100,9 +100,14 @@ class Frame:
         return self.past + self.length - 1
 
     @property
+    def intraday(self) -> bool:
+        """Whether windows start at any time of day."""
+        return self.dated and self.stationary and self.calendar.step < DAY / 2
+
+    @property
     def seasonal(self) -> bool:
         """Whether paths are conditioned on the time of day, as part of their history."""
-        return self.dated and self.stationary and self.history > 0 and self.calendar.step < DAY / 2
+        return self.intraday and self.history > 0
 
     def levels(self, values: np.ndarray) -> np.ndarray:
         """(..., channel) values in the model's units: their differences are moves."""
@@ -115,6 +120,11 @@ class Frame:
             change, start = values[..., channel], first[..., channel]
             values[..., channel] = start * np.exp(change) if logged else start + change
         return values
+
+    def unit_moves(self, data: Paths) -> np.ndarray:
+        """The (path, step, channel) moves of `data`, each as if it took one step."""
+        moves = np.diff(self.levels(data.values), axis=1)
+        return moves / np.sqrt(self.durations(data.times))[..., None]
 
     def durations(self, times: np.ndarray) -> np.ndarray:
         """The steps between `times` (on their last axis), on the model's clock."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -14,11 +15,11 @@ from marketloom.core.folder import Saved
 from marketloom.core.model import check_sample
 from marketloom.core.paths import Paths
 from marketloom.core.threads import parallel_map
+from marketloom.scenarios.blocks import Share, shares
 from marketloom.scenarios.calendar import instants
 from marketloom.scenarios.frame import Frame
 from marketloom.scenarios.outlook import Outlook
 
-# Paths are drawn in blocks with fixed bounds, so a path is the same however it is asked for.
 _BLOCK = 256
 
 
@@ -39,7 +40,7 @@ class Block(NamedTuple):
     stamps: np.ndarray
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ScenarioModel(ABC):
     """A fitted model of paths. A subclass names its `kind` and says how its paths `travel`."""
 
@@ -50,6 +51,18 @@ class ScenarioModel(ABC):
 
     kind: ClassVar[str]
     continuous: ClassVar[bool] = True
+
+    def __repr__(self) -> str:
+        frame, outlook = self.frame, self.outlook
+        parts = [f"{len(outlook.grid):,} points of {reprlib.repr(list(frame.channels))}"]
+        if frame.dated:
+            parts.append(frame.calendar.in_words(outlook.origin, outlook.grid[1]))
+        if frame.history:
+            parts.append(f"history of {frame.history:,}")
+        if frame.labels:
+            drawn = [frame.labels[code] for code in np.unique(outlook.codes)]
+            parts.append(f"labels {reprlib.repr(drawn)}")
+        return f"{type(self).__name__}({', '.join(parts)})"
 
     @abstractmethod
     def travel(self, block: Block) -> np.ndarray:
@@ -68,17 +81,15 @@ class ScenarioModel(ABC):
         stamps = frame.calendar.after(outlook.origin, clock) if frame.dated else clock
         values, codes = np.empty((n, len(wanted), len(frame.channels))), np.empty(n, int)
 
-        def draw(number: int) -> None:
-            random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(number,)))
+        def draw(share: Share) -> None:
+            random, kept, rows = share
             block = Block(random, *outlook.draw(random, _BLOCK), np.diff(clock), stamps)
-            low, high = max(number * _BLOCK, start), min((number + 1) * _BLOCK, start + n)
-            kept = slice(low - number * _BLOCK, high - number * _BLOCK)
-            rows, first = slice(low - start, high - start), outlook.pasts[block.starts[kept], -1:]
+            first = outlook.pasts[block.starts[kept], -1:]
             with np.errstate(over="ignore", invalid="ignore"):
                 values[rows, 1:] = frame.values(first, self.travel(block)[kept, wanted[1:] - 1])
             values[rows, :1], codes[rows] = first, block.codes[kept]
 
-        parallel_map(draw, range(start // _BLOCK, (start + n - 1) // _BLOCK + 1))
+        parallel_map(draw, shares(n, seed, start, _BLOCK))
         if not np.isfinite(values).all():
             raise ModelError("the paths overflow; ask for a shorter length")
         times = stamps[wanted] - stamps[0]

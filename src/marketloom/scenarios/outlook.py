@@ -58,9 +58,8 @@ class Outlook:
     def draw(self, random: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The row of `pasts` and the label's code for each of `count` paths."""
         picks = random.random(count)
-        return (picks * len(self.pasts)).astype(int), self.codes[
-            (picks * len(self.codes)).astype(int)
-        ]
+        starts, labels = ((picks * len(each)).astype(int) for each in (self.pasts, self.codes))
+        return starts, self.codes[labels]
 
     def solver_grid(self) -> tuple[np.ndarray, np.ndarray]:
         """The grid with its long steps divided, and the positions of its own points in that."""
@@ -86,6 +85,8 @@ class Outlook:
 
     def given(self, history: Paths, frame: Frame) -> Outlook:
         """A copy that starts from the end of `history`."""
+        if not isinstance(history, Paths):
+            raise DataError("give a file or a frame to marketloom.simulate(model, n, given=...)")
         if len(history) != 1:
             raise DataError(f"the history must be one series, not {len(history):,} paths")
         labels = getattr(history, "point_labels", history.labels)
@@ -104,8 +105,9 @@ class Outlook:
             _check_spacing(history, frame)
             origin = seconds(history.points(slice(-1, None)).stamps()[0, 0])
         outlook = replace(self, pasts=values, origin=origin, observed=True)
-        unset = frame.labels and labels is not None and not self.labelled
-        return outlook._labelled(str(labels[-1]), frame) if unset else outlook  # type: ignore[index]
+        if frame.labels and labels is not None and not self.labelled:
+            return outlook._labelled(str(labels[-1]), frame)
+        return outlook
 
     def _labelled(self, label: str, frame: Frame) -> Outlook:
         if label not in frame.labels:

@@ -1,15 +1,19 @@
 from typing import Annotated, Any
 
-from typer import Option, echo
+from typer import Option
 
-from marketloom.cli.options import Data, Device, OutFolder, Overwrite, Seed, parse_changes
+from marketloom.cli import options
 from marketloom.cli.reading import with_reading
+from marketloom.core.errors import SettingError
+
+# Arguments of the Python function that are not a model's settings.
+_NOT_SETTINGS = {"data", "out", "model", "device", "seed", "reading", "overwrite", "penalty"}
 
 
 @with_reading
 def fit(
-    data: Data,
-    out: OutFolder,
+    data: options.Data,
+    out: options.OutFolder,
     model: Annotated[
         str,
         Option(
@@ -19,7 +23,10 @@ def fit(
     ] = "sde",
     length: Annotated[
         int | None,
-        Option(metavar="POINTS", help="Points in each path, its start included (64; spde 32)."),
+        Option(
+            metavar="POINTS",
+            help="Points in each path, its start included.  [default: 64; spde 32]",
+        ),
     ] = None,
     history: Annotated[
         int | None, Option(metavar="POINTS", help="Condition on this many past points.")
@@ -27,47 +34,52 @@ def fit(
     label: Annotated[
         str | None, Option(metavar="COLUMN", help="Condition on this column of regimes.")
     ] = None,
-    steps: Annotated[int | None, Option(metavar="COUNT", help="The most training steps.")] = None,
+    steps: Annotated[
+        int | None,
+        Option(metavar="COUNT", help="The most training steps.  [default: 1000; gan 2000]"),
+    ] = None,
     kernel: Annotated[
-        str | None, Option(metavar="id|sqr|cexp", help="The static kernel of --model spde (id).")
+        str | None,
+        Option(metavar="id|sqr|cexp", help="The static kernel of --model spde.  [default: id]"),
     ] = None,
     jumps: Annotated[bool, Option("--jumps", help="Add jumps to the driving noise.")] = False,
     changes: Annotated[
         list[str] | None,
         Option(
-            "--set", metavar="NAME=VALUE", help="Another setting: solver, hidden, width, depth."
+            "--set", metavar="NAME=VALUE", help="Change a setting of the model, such as width=32."
         ),
     ] = None,
-    device: Device = "auto",
-    seed: Seed = 0,
-    overwrite: Overwrite = False,
+    device: options.Device = "auto",
+    seed: options.Seed = 0,
+    overwrite: options.Overwrite = False,
+    as_json: options.Json = False,
     *,
     reading: Any,
 ) -> None:
     """Fit a generator of scenarios to prices or paths. Run it again to resume."""
-    from marketloom.core.errors import SettingError
-    from marketloom.jobs.fit import fit as run
-
-    options = parse_changes(changes)
-    for name in options.keys() & {
-        "data",
-        "out",
-        "model",
-        "device",
-        "seed",
-        "reading",
-        "overwrite",
-        "penalty",
-    }:
+    settings = options.parse_changes(changes)
+    for name in settings.keys() & _NOT_SETTINGS:
         raise SettingError(f"{name} cannot be given with --set")
     named = {
         "length": length,
         "history": history,
         "label": label,
         "steps": steps,
-        "device": device,
         "kernel": kernel,
         "jumps": jumps or None,
     }
-    options |= {name: value for name, value in named.items() if value is not None}
-    echo(run(data, out, model=model, seed=seed, reading=reading, overwrite=overwrite, **options))
+    settings |= {name: value for name, value in named.items() if value is not None}
+
+    from marketloom.jobs.fit import fit
+
+    result = fit(
+        data,
+        out,
+        model=model,
+        device=device,
+        seed=seed,
+        reading=reading,
+        overwrite=overwrite,
+        **settings,
+    )
+    options.show(result, as_json)

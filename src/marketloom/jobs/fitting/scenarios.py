@@ -13,7 +13,7 @@ from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
 from marketloom.data import align, kind_of, read_paths
 from marketloom.jobs.fitting import Request
-from marketloom.neural.sde import Architecture
+from marketloom.neural.sde import Architecture, NeuralSDE
 from marketloom.realism import compare_forecasts, compare_paths, continuations, pooled_draws
 from marketloom.scenarios import ECB_CREDIT, MAX_POINTS, Examples, ScenarioModel, ecb_rates, split
 
@@ -51,7 +51,7 @@ def fit(request: Request) -> tuple[ScenarioModel, dict[str, Any]]:
     frame = training.frame
     settings = {"model": request.model, "length": frame.length, "history": frame.history}
     content["settings"] = settings | {"seed": request.seed} | content.get("settings", {})
-    return model, content | {"notes": notes + _choices(training, validation)}
+    return model, content | {"notes": notes + _choices(model, training, validation)}
 
 
 def _read(request: Request) -> tuple[Examples, Examples, list[str]]:
@@ -138,7 +138,7 @@ def _long_pasts(training: Examples, validation: Examples, rows: np.ndarray) -> P
     return whole.windows(rows + cut - extra)
 
 
-def _choices(training: Examples, validation: Examples) -> list[str]:
+def _choices(model: ScenarioModel, training: Examples, validation: Examples) -> list[str]:
     frame = training.frame
     notes = [
         f"trained on {len(training):,} windows ({training.independent:,} without overlap) and "
@@ -151,6 +151,6 @@ def _choices(training: Examples, validation: Examples) -> list[str]:
         notes.append(f"times are irregular; one step is their mean gap, {frame.calendar.step:,.4g}")
     if frame.dated and frame.calendar.closed and frame.calendar.step < DAY:
         notes.append("moves over nights, weekends and breaks are left out, and are not generated")
-    if frame.seasonal:
-        notes.append("the model is also told the time of day")
+    if isinstance(model, NeuralSDE) and (frame.seasonal or model.cycle):
+        notes.append("the model also follows the time of day")
     return notes

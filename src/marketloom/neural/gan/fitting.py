@@ -1,6 +1,5 @@
 """Train the GAN until a judge is satisfied at two checks in a row."""
 
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,13 +11,13 @@ from marketloom.core.days import volumes
 from marketloom.core.errors import DataError
 from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
-from marketloom.neural.checkpoint import Checkpoint, Part
+from marketloom.neural.checkpoint import Checkpoint
 from marketloom.neural.gan.form import Form
 from marketloom.neural.gan.game import Game
 from marketloom.neural.gan.model import DayGAN
 from marketloom.neural.gan.networks import Architecture, Networks
 from marketloom.neural.threads import one_thread
-from marketloom.neural.training import Schedule, train
+from marketloom.neural.training import Schedule, Validation, train
 
 # Named measures of a model. Its `shortfall` is at most 1 when the model is good enough.
 Judge = Callable[[DayGAN], Mapping[str, float]]
@@ -57,16 +56,16 @@ def fit_gan(
         )
     with one_thread():
         gan, real = _untrained(days, architecture, tick, seed)
-        learner = _Learner(gan.on(device), real, judge, steps, stop)
+        learner = _Learner(gan.on(device), real, judge)
         run = (days.values, real, architecture, steps, stop, seed)
         checkpoint = Checkpoint.of(checkpoints, *run) if checkpoints else None
-        schedule = Schedule(steps, _CHECKS, patience=_CHECKS, least=learner.least)
-        try:
-            kept = train(learner, schedule, seed, checkpoint).kept_step
-        except _Converged:
-            kept = int(learner.log.checks[-1]["step"])
+        # An untrained discriminator scores everything near one half, too.
+        least = steps // 3 if stop else steps
+        schedule = Schedule(steps, _CHECKS, patience=_CHECKS, least=least, goal=1)
+        record = train(learner, schedule, seed, checkpoint)
     learner.model.cpu().eval()
-    return learner.gan, learner.log.checks, kept
+    checks = zip(record.steps, record.measures, strict=True)
+    return learner.gan, [{"step": step, **found} for step, found in checks], record.kept_step
 
 
 def _untrained(
@@ -89,40 +88,13 @@ def _untrained(
     return DayGAN(networks, form, days.times, days.channels, names, reach, whole), real
 
 
-class _Converged(Exception):
-    """Ends the training loop, which otherwise stops only when a model gets worse."""
-
-
-class _Log(torch.nn.Module):
-    """The checks so far, as a module so that checkpoints hold them."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.checks: list[Check] = []
-
-    def get_extra_state(self) -> torch.Tensor:
-        return torch.tensor(list(json.dumps(self.checks).encode()), dtype=torch.uint8)
-
-    def set_extra_state(self, state: torch.Tensor) -> None:
-        self.checks = json.loads(bytes(state.tolist()))
-
-
 class _Learner:
-    def __init__(self, gan: DayGAN, real: np.ndarray, judge: Judge, steps: int, stop: bool) -> None:
-        self.gan, self.model, self.judge, self.steps = gan, gan.networks, judge, steps
-        # An untrained discriminator scores everything near one half, too.
-        self.least = steps // 3 if stop else steps
-        self.game, self.log = Game(gan.networks, real), _Log()
-        self.parts: dict[str, Part] = {"log": self.log, **self.game.optimisers}
-        self.step = self.game.step
+    def __init__(self, gan: DayGAN, real: np.ndarray, judge: Judge) -> None:
+        game = Game(gan.networks, real)
+        self.model, self.parts, self.step = gan.networks, game.optimisers, game.step
+        self.gan, self.judge = gan, judge
 
-    def validate(self, model: torch.nn.Module) -> np.ndarray:
-        checks = self.log.checks
-        step = min((len(checks) + 1) * -(-self.steps // _CHECKS), self.steps)
+    def validate(self, model: torch.nn.Module) -> Validation:
         assert isinstance(model, Networks)
-        checks.append({"step": step, **self.judge(replace(self.gan, networks=model.eval()))})
-        met = [check["shortfall"] <= 1 for check in checks if check["step"] > self.least]
-        if met[-2:] == [True, True]:
-            self.model.load_state_dict(model.state_dict())
-            raise _Converged
-        return np.array([checks[-1]["shortfall"]])
+        measures = self.judge(replace(self.gan, networks=model.eval()))
+        return Validation(np.array([measures["shortfall"]]), measures)

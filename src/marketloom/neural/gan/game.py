@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import softplus
 
 from marketloom.neural.gan.networks import Networks
-from marketloom.neural.training import descend
+from marketloom.neural.optimiser import Optimiser
 
 _BATCH = 32
 _RATE, _BETAS = 1e-3, (0.5, 0.99)
@@ -24,8 +24,8 @@ class Game:
     def __init__(self, networks: Networks, real: np.ndarray) -> None:
         self.networks, self.real = networks, torch.from_numpy(real).to(networks.device)
         self.optimisers = {
-            name: torch.optim.AdamW(
-                getattr(networks, name).parameters(), _RATE, _BETAS, weight_decay=decay, fused=True
+            name: Optimiser(
+                [(weight, decay) for weight in getattr(networks, name).parameters()], _RATE, _BETAS
             )
             for name, decay in _DECAY.items()
         }
@@ -44,15 +44,14 @@ class Game:
 
         features = discriminator.features(torch.cat([real, generated.detach()]), part)
         of_real, of_generated = discriminator.head(features).split(_BATCH)
-        loss = descend(
-            self.optimisers["discriminator"], (softplus(-of_real) + softplus(of_generated)).mean()
-        )
+        mistaken = (softplus(-of_real) + softplus(of_generated)).mean()
+        loss = self.optimisers["discriminator"].descend(mistaken)
 
         with torch.no_grad():
             target = discriminator.features(real, part)
         own = discriminator.features(generated, part)
         fooled = softplus(-discriminator.head(own)).mean()
-        descend(self.optimisers["generator"], fooled + _MATCHING * _gap(own, target))
+        self.optimisers["generator"].descend(fooled + _MATCHING * _gap(own, target))
         return loss
 
 

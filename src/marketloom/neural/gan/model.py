@@ -12,14 +12,15 @@ import numpy as np
 import torch
 
 from marketloom.core.days import dates_of
-from marketloom.core.errors import DataError, ModelError, SettingError
-from marketloom.core.folder import Saved, damaged, read_model
+from marketloom.core.errors import SettingError
+from marketloom.core.folder import Saved
 from marketloom.core.model import check_sample
 from marketloom.core.paths import Paths
 from marketloom.neural.device import gpu_memory
 from marketloom.neural.gan.form import Form
 from marketloom.neural.gan.networks import Architecture, Networks
 from marketloom.neural.threads import one_thread
+from marketloom.scenarios.blocks import shares
 
 # Days are drawn and scored in blocks of one size, since rounding depends on a batch's size.
 _BLOCK = 16
@@ -49,10 +50,12 @@ class DayGAN:
     def sample(self, n: int, *, seed: int = 0, start: int = 0) -> Paths:
         """Days `start` to `start + n - 1`, dated on successive weekdays and labelled by symbol."""
         check_sample(n, seed, start, 8 * len(self.times))
-        blocks = range(start // _BLOCK, (start + n - 1) // _BLOCK + 1)
         with torch.no_grad(), one_thread(), gpu_memory():
-            drawn = np.concatenate([self._block(seed, block) for block in blocks])
-        encoded = drawn[start % _BLOCK :][:n].clip(*self.reach[:, :, None])
+            drawn = [
+                self.networks.generate(_BLOCK, share.random).numpy(force=True)[share.kept]
+                for share in shares(n, seed, start, _BLOCK)
+            ]
+        encoded = np.concatenate(drawn).clip(*self.reach[:, :, None])
         days = start + np.arange(n)
         symbol = days % len(self.symbols)
         if self.symbol is not None:
@@ -118,10 +121,6 @@ class DayGAN:
     def _numbers(self, days: Paths) -> np.ndarray:
         return np.searchsorted(self.symbols, np.asarray(days.labels, dtype=str))
 
-    def _block(self, seed: int, block: int) -> np.ndarray:
-        random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[block]))
-        return self.networks.generate(_BLOCK, random).numpy(force=True)
-
 
 def restore(saved: Saved, folder: Path) -> DayGAN:
     """Open a saved GAN."""
@@ -152,51 +151,5 @@ def judged(networks: Networks, encoded: np.ndarray) -> tuple[np.ndarray, np.ndar
     with torch.no_grad(), one_thread(), gpu_memory():
         blocks = torch.from_numpy(encoded).to(networks.device).split(_BLOCK)
         features = torch.cat([discriminator.features(block) for block in blocks])
-        return features.double().numpy(force=True), discriminator.head(
-            features
-        ).double().sigmoid().numpy(force=True)
-
-
-class Critic:
-    """A GAN's discriminator, for days that should resemble `real`: of any symbol and window.
-
-    Every day is put in the units of `real`, so a wrong level of volatility or volume shows.
-    """
-
-    def __init__(self, gan: DayGAN | Path, real: Paths, device: str = "cpu") -> None:
-        gan = gan if isinstance(gan, DayGAN) else _open(gan)
-        _check_suited(gan, real)
-        self._networks = gan.on(device).networks
-        kept = [name for name in real.channels if name != "volume" or name in gan.channels]
-        self._form = Form.of(real.select(kept), np.zeros(len(real), int))
-        self._jitter = np.random.default_rng(0).random(self._form.profile.shape)
-
-    def __call__(self, days: Paths) -> tuple[np.ndarray, np.ndarray]:
-        """Each day's features, and the probability that it is real."""
-        encoded = self._form.encode(days, np.zeros(len(days), int), self._jitter)
-        return judged(self._networks, encoded)
-
-
-def _open(folder: Path) -> DayGAN:
-    saved = read_model(folder)
-    if saved.kind != "gan":
-        raise ModelError(f"{folder} is not a GAN; make one with `fit --model gan`")
-    try:
-        return restore(saved, folder)
-    except (ValueError, KeyError, TypeError, RuntimeError) as error:
-        raise damaged(folder, error) from None
-
-
-def _check_suited(gan: DayGAN, real: Paths) -> None:
-    if not {"close", "mid"} & set(real.channels) or real.times.ndim > 1:
-        raise DataError("a GAN scores trading days, not other paths; use --objective signature")
-    if "volume" in gan.channels and "volume" not in real.channels:
-        raise DataError("the GAN needs volumes and the data has none; fit one on prices alone")
-    own, given = (np.diff(times).min() for times in (gan.times, real.times))
-    if own != given:
-        raise DataError(
-            f"the GAN knows bars of {own:g} s and the data has bars of {given:g} s; "
-            "give both the same --bar-seconds"
-        )
-    if gan.networks.architecture.layers == "dense" and len(gan.times) != len(real.times):
-        raise DataError("a GAN of dense layers scores only days of its own length; check --window")
+        scores = discriminator.head(features).double().sigmoid()
+        return features.double().numpy(force=True), scores.numpy(force=True)

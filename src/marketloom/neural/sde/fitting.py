@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
+from string import digits
 
 import numpy as np
 import torch
@@ -10,7 +11,8 @@ from torch import Tensor
 
 from marketloom.core.errors import SettingError
 from marketloom.core.model import check_whole
-from marketloom.neural.checkpoint import Checkpoint, Part
+from marketloom.neural.checkpoint import Checkpoint
+from marketloom.neural.optimiser import Optimiser
 from marketloom.neural.sde import rivals
 from marketloom.neural.sde.generator import Generator
 from marketloom.neural.sde.initial import initial_weights
@@ -18,8 +20,8 @@ from marketloom.neural.sde.model import NeuralSDE
 from marketloom.neural.sde.network import Architecture, Network
 from marketloom.neural.sde.objective import GROUP, Objective, as_moves
 from marketloom.neural.threads import one_thread
-from marketloom.neural.training import Record, Schedule, descend, train
-from marketloom.scenarios import Batch, Examples, Outlook
+from marketloom.neural.training import Record, Schedule, Validation, train
+from marketloom.scenarios import Batch, DailyCycle, Examples, Outlook
 
 # From generated (path, point, channel) values in the data's units to a number to add to the loss.
 Penalty = Callable[[Tensor], Tensor]
@@ -58,9 +60,11 @@ def fit_sde(
         run = (training.frame, architecture, loss, steps, seed, learner.penalty_on_real_paths())
         checkpoint = Checkpoint.of(checkpoints, *data, *run) if checkpoints else None
         record = train(learner, schedule, seed, checkpoint)
-    settings = {"architecture": asdict(architecture), "loss": loss}
-    outlook = Outlook.of(training, validation)
-    return NeuralSDE(training.frame, outlook, learner.model.arrays(), settings), record
+    frame, cycle = training.frame, learner.model.cycle
+    filters = frame.stationary and not frame.history and not frame.labels
+    settings = {"architecture": asdict(architecture), "loss": loss, "filters": filters}
+    weights = learner.model.arrays() | (cycle.arrays() if cycle else {})
+    return NeuralSDE(frame, Outlook.of(training, validation), weights, settings), record
 
 
 class SdeLearner:
@@ -78,43 +82,39 @@ class SdeLearner:
     ) -> None:
         self.training, self.validation, self.penalty = training, validation, penalty
         random = np.random.default_rng(seed)
-        network = Network(training.frame, architecture)
-        self.model = Generator(network, initial_weights(network, training, random)).to(device)
+        network, sample = Network(training.frame, architecture), training.sample()
+        # With a history, the time of day is an input of the network instead.
+        cycle = None if training.frame.history else DailyCycle.of(training)
+        if cycle:
+            sample = sample._replace(moves=sample.moves / cycle.at(sample.stamps[:, 1:]))
+        weights = initial_weights(network, sample, training.independent, random)
+        self.model = Generator(network, weights, cycle).to(device)
         self.objective = Objective(training, device)
-        by_decay: dict[float, list[Tensor]] = {}
-        for name, weight in self.model.named_parameters():
-            if weight.requires_grad:
-                by_decay.setdefault(_DECAY.get(name.rstrip("12345678"), 0.0), []).append(weight)
-        groups = [
-            {"params": each, "weight_decay": decay / training.independent}
-            for decay, each in by_decay.items()
+        decays = [
+            (weight, _DECAY.get(name.rstrip(digits), 0) / training.independent)
+            for name, weight in self.model.tensors().items()
         ]
-        self.optimiser = torch.optim.AdamW(groups, _RATE, (0.9, 0.99), fused=True)
-        self.parts: dict[str, Part] = {"optimiser": self.optimiser}
-        self.rival = None
+        self.optimiser = Optimiser(decays, _RATE)
+        self.parts: dict[str, torch.nn.Module] = {"optimiser": self.optimiser}
         if loss != "kernel":
             with torch.random.fork_rng(devices=[]):
                 torch.default_generator.manual_seed(seed)
-                self.rival = rivals.RIVALS[loss](1 + network.assets).to(device)
-            self.parts |= {"rival": self.rival, **self.rival.parts}
+                self.parts["rival"] = rivals.RIVALS[loss](1 + network.assets).to(device)
 
     def step(self, random: np.random.Generator) -> float:
-        if self.rival is None:
-            batch = self.objective.draw(random)
-            moves = self.model(batch, self.objective.samples, random)
-            loss = self.objective(moves, batch, random)
-        else:
+        objective = self.objective
+        if "rival" in self.parts:
             batch = self.training.batch(random.integers(len(self.training), size=_RIVAL_BATCH))
-            moves, spread = self.model(batch, 1, random), self.objective.views.levels.spread[-1]
-            loss = self.rival(
-                *(
-                    rivals.as_paths(m, spread)
-                    for m in (moves, as_moves(batch, self.objective.device))
-                )
-            )
-        return descend(self.optimiser, loss + self._penalty(moves, batch))
+            moves, spread = self.model(batch, 1, random), objective.views.levels.spread[-1]
+            sides = moves, as_moves(batch, objective.device)
+            loss = self.parts["rival"](*(rivals.as_paths(side, spread) for side in sides))
+        else:
+            batch = objective.draw(random)
+            moves = self.model(batch, objective.samples, random)
+            loss = objective(moves, batch, random)
+        return self.optimiser.descend(loss + self._penalty(moves, batch))
 
-    def validate(self, model: torch.nn.Module) -> np.ndarray:
+    def validate(self, model: torch.nn.Module) -> Validation:
         objective, validation, scores = self.objective, self.validation, []
         size = min(objective.windows, 4 * GROUP)
         rows = np.linspace(0, len(validation) - 1, _VALIDATION_BLOCKS * size).round().astype(int)
@@ -126,7 +126,7 @@ class SdeLearner:
             # A tenth of the data holds too few rare moves to judge the moments by.
             loss = objective(moves, batch, random, moments=False) + self._penalty(moves, batch)
             scores.append(loss.item())
-        return np.array(scores)
+        return Validation(np.array(scores))
 
     def penalty_on_real_paths(self) -> float:
         """A number that tells one penalty from another."""
@@ -145,12 +145,7 @@ class SdeLearner:
             return 0.0
         frame = self.training.frame
         first = np.repeat(batch.past[:, -1:], moves.shape[2] // len(batch.past), axis=0)
-        levels = torch.cat(
-            [torch.as_tensor(first, device=moves.device), moves.permute(2, 0, 1)], 1
-        ).cumsum(1)
-        channels = zip(
-            (levels * torch.tensor(frame.scale, device=moves.device)).unbind(2),
-            frame.logged,
-            strict=True,
-        )
+        changes = [torch.as_tensor(first, device=moves.device), moves.permute(2, 0, 1)]
+        levels = torch.cat(changes, 1).cumsum(1) * torch.tensor(frame.scale, device=moves.device)
+        channels = zip(levels.unbind(2), frame.logged, strict=True)
         return self.penalty(torch.stack([x.exp() if logged else x for x, logged in channels], 2))

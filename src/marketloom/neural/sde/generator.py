@@ -7,39 +7,39 @@ import numpy as np
 import torch
 
 from marketloom.neural.device import MOST_GRAPHED_STEPS, replayed
+from marketloom.neural.optimiser import Diverged
 from marketloom.neural.sde.drive import Drive
 from marketloom.neural.sde.field import Arrays, Field
 from marketloom.neural.sde.network import Network
 from marketloom.neural.sde.solvers import SOLVERS
-from marketloom.neural.training import Diverged
-from marketloom.scenarios import Batch
+from marketloom.neural.weights import Weights
+from marketloom.scenarios import Batch, DailyCycle
 
 
-class Generator(torch.nn.Module):
+class Generator(Weights):
     """Draws moves in the model's units, differentiably."""
 
-    def __init__(self, network: Network, weights: dict[str, np.ndarray]) -> None:
-        super().__init__()
-        self.network = network
-        for name, array in weights.items():
-            trained = not name.startswith("fixed_") and array.size > 0
-            self.register_parameter(name, torch.nn.Parameter(torch.tensor(array), trained))
+    def __init__(
+        self, network: Network, weights: dict[str, np.ndarray], cycle: DailyCycle | None
+    ) -> None:
+        super().__init__(weights)
+        self.network, self.cycle = network, cycle
 
     def forward(self, batch: Batch, samples: int, random: np.random.Generator) -> torch.Tensor:
         """(step, channel, path) moves: `samples` paths in a row for each window of `batch`."""
         network = self.network
         features = np.repeat(network.features(batch), samples, axis=0)
-        arrays, state = network.assemble(dict(self.named_parameters()), features, random)
+        arrays, state = network.assemble(self.tensors(), features, random)
         taped = torch.is_grad_enabled()
         drive = network.drive(random, len(features), batch.durations, batch.stamps, taped)
         points = solve(network, drive, arrays, state)
         if not points[-1].isfinite().all():
             raise Diverged("the paths are not finite")
-        return points[network.warm_up :].diff(dim=0).float()
-
-    def arrays(self) -> dict[str, np.ndarray]:
-        """The weights, for a model folder."""
-        return {name: weight.numpy(force=True).copy() for name, weight in self.named_parameters()}
+        moves = points[network.warm_up :].diff(dim=0).float()
+        if self.cycle is None:
+            return moves
+        factors = np.repeat(self.cycle.at(batch.stamps[:, 1:]), samples, axis=0)
+        return moves * torch.from_numpy(factors).permute(1, 2, 0).to(moves)
 
 
 def solve(network: Network, drive: Drive, arrays: Arrays, state: torch.Tensor) -> torch.Tensor:
@@ -84,12 +84,8 @@ class _Solve(torch.autograd.Function):
     def backward(context: Any, by_points: Any) -> Any:
         with np.errstate(all="ignore"):
             by_state = context.pull(_quickest(by_points))
-        return (
-            None,
-            None,
-            None,
-            *map(torch.as_tensor, [by_state, *context.field.gradients.values()]),
-        )
+        gradients = by_state, *context.field.gradients.values()
+        return None, None, None, *map(torch.as_tensor, gradients)
 
 
 def _quickest(tensor: torch.Tensor) -> Any:

@@ -8,18 +8,17 @@ import numpy as np
 from marketloom.neural.sde import conditions
 from marketloom.neural.sde.drive import jump_columns
 from marketloom.neural.sde.network import LINEAR_GAIN, Network
-from marketloom.scenarios import Examples, correlation_root
+from marketloom.scenarios import Batch, correlation_root
 from marketloom.signature.scaling import Scaling
 
 
 def initial_weights(
-    network: Network, training: Examples, random: np.random.Generator
+    network: Network, batch: Batch, independent: int, random: np.random.Generator
 ) -> dict[str, np.ndarray]:
-    """Every weight by name. Those named `fixed_` are not trained."""
+    """Every weight by name, from a `batch` of data that holds this many `independent` windows."""
     frame, shape, assets = network.frame, network.architecture, network.assets
     states, width = len(network.rates), shape.width
     hidden = states - assets
-    batch = training.sample()
     mean = batch.moves.mean(axis=(0, 1)) / batch.durations.mean()
     shocks = (batch.moves - mean * batch.durations[..., None]) / np.sqrt(batch.durations)[..., None]
     variance, volatility = _log_volatility_variance(shocks), shocks.std(axis=(0, 1)) + 1e-6
@@ -41,7 +40,7 @@ def initial_weights(
     spread = np.where(told.spread > 1e-6, told.spread, np.inf)
     weights = {
         "fixed_centre": told.centre[:, None],
-        "fixed_scale": (conditions.emphasis(frame, training.independent) / spread)[:, None],
+        "fixed_scale": (conditions.emphasis(frame, independent) / spread)[:, None],
         "condition": np.zeros((width + states, features.shape[1])),
         "first": np.r_[first, np.pad(loadings, ((0, 0), (assets, inputs)))],
         "bias": np.r_[normal(width, 1, 0.5), levels, np.zeros((hidden, 1))],

@@ -48,10 +48,14 @@ class Architecture:
 
 @dataclass(frozen=True)
 class Network:
-    """The SDE as a function of `weights`, which are NumPy arrays or Torch tensors."""
+    """The SDE as a function of `weights`, which are NumPy arrays or Torch tensors.
+
+    It is `settled` if its first hidden state will be replaced by one that needs no warm-up.
+    """
 
     frame: Frame
     architecture: Architecture
+    settled: bool = False
 
     @property
     def assets(self) -> int:
@@ -84,7 +88,7 @@ class Network:
     @property
     def warm_up(self) -> int:
         """Steps taken before the first point, so that it is like any other."""
-        return _WARM_UP * (self.frame.stationary and not self.frame.history)
+        return _WARM_UP * (self.frame.stationary and not self.frame.history and not self.settled)
 
     def drive(
         self,

@@ -7,11 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from marketloom.neural.training import descend
+from marketloom.neural.optimiser import Optimiser
 from marketloom.signature import add_basepoint, add_time
 from marketloom.signature.arrays import like
 
 _MOST_TERMS = 4000
+_CRITIC_RATE, _CRITIC_BETAS = 0.01, (0.5, 0.9)
+# The factor that brings SiLU's greatest slope down to 1.
+_LIPSCHITZ_SILU = 0.909
 
 
 def as_paths(moves: Tensor, spread: np.ndarray) -> Tensor:
@@ -25,7 +28,6 @@ class TruncatedSignature(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.level = int(np.clip(np.log(_MOST_TERMS) / np.log(channels), 2, 5))
-        self.parts: dict[str, torch.optim.Optimizer] = {}
 
     def forward(self, generated: Tensor, real: Tensor) -> Tensor:
         from pysiglib.torch_api import sig
@@ -47,12 +49,12 @@ class Critic(nn.Module):
         self.start = nn.Parameter(torch.randn(size))
         self.inner, self.outer = nn.Linear(1 + size, size), nn.Linear(size, size * channels)
         self.readout = nn.Linear(size, 1, bias=False)
-        self.parts = {"critic_optimiser": torch.optim.Adam(self.parameters(), 0.01, (0.5, 0.9))}
+        self.optimiser = Optimiser([(w, 0) for w in self.parameters()], _CRITIC_RATE, _CRITIC_BETAS)
 
     def forward(self, generated: Tensor, real: Tensor) -> Tensor:
         both = self.scores(torch.cat([generated.detach(), real]))
         fake, true = both[: len(generated)].mean(), both[len(generated) :].mean()
-        descend(self.parts["critic_optimiser"], true - fake)
+        self.optimiser.descend(true - fake)
         with torch.no_grad():
             for layer in (self.inner, self.outer, self.readout):
                 layer.weight.clamp_(-1 / layer.in_features**0.5, 1 / layer.in_features**0.5)
@@ -64,7 +66,7 @@ class Critic(nn.Module):
         for time, change in zip(
             paths[:, :-1, :1].unbind(1), paths.diff(dim=1).unbind(1), strict=True
         ):
-            hidden = 0.909 * nn.functional.silu(self.inner(torch.cat([time, state], 1)))
+            hidden = _LIPSCHITZ_SILU * nn.functional.silu(self.inner(torch.cat([time, state], 1)))
             field = self.outer(hidden).tanh().unflatten(1, (len(self.start), -1))
             state = state + (field * change[:, None]).sum(2)
         return self.readout(state)

@@ -29,23 +29,24 @@ _MAX_LOG_MAGNIFICATION = 12.0
 def euler(field: Field, state: Array, drive: Drive) -> tuple[Array, Pull]:
     """The Ito solution."""
     points, tape, xp = [field.read(state)], [], library(drive.durations)
+    decay = (field.rates * drive.durations[:, None]).clip(1e-12, None)
+    kept = like(xp.exp(-decay), state)
+    added = like(xp.sqrt(-xp.expm1(-2 * decay) / (2 * decay)), state)
     for step in range(drive.steps):
-        decay = (field.rates * drive.durations[step]).clip(1e-12, None)
-        kept = like(xp.exp(-decay), state)
-        added = like(xp.sqrt(-xp.expm1(-2 * decay) / (2 * decay)), state)
         local = field.at(state, like(drive.inputs(step), state))
         push = _push(drive, step, state)
-        state = kept * state + added * field.move(local, *push)
+        state = kept[step] * state + added[step] * field.move(local, *push)
         points.append(field.read(state))
         if drive.taped:
-            tape.append((state, kept, added, local, push))
+            tape.append((state, local, push))
 
     def pull(by_points: Array) -> Array:
         by_state = 0
         for step in reversed(range(drive.steps)):
-            after, kept, added, local, push = tape[step]
+            after, local, push = tape[step]
             by_state = by_state + field.pull_read(after, by_points[step + 1])
-            by_state = kept * by_state + field.pull_move(local, *push, added * by_state)
+            by_move = added[step] * by_state
+            by_state = kept[step] * by_state + field.pull_move(local, *push, by_move)
         return by_state + field.pull_read(local.layers[0][: field.states], by_points[0])
 
     return field.xp.stack(points), pull

@@ -12,7 +12,8 @@ from marketloom.core.errors import SettingError
 from marketloom.core.grid import Grid
 from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
-from marketloom.neural.checkpoint import Checkpoint, Part
+from marketloom.neural.checkpoint import Checkpoint
+from marketloom.neural.optimiser import Diverged, Optimiser
 from marketloom.neural.spde.linear import linear_model
 from marketloom.neural.spde.model import NeuralSPDE
 from marketloom.neural.spde.network import initial_weights
@@ -21,13 +22,16 @@ from marketloom.neural.spde.scales import Ranks, fit_scale
 from marketloom.neural.spde.tensors import solve_tensors
 from marketloom.neural.spde.windows import Windows
 from marketloom.neural.threads import one_thread
-from marketloom.neural.training import Diverged, Record, Schedule, descend, train
+from marketloom.neural.training import Record, Schedule, Validation, train
+from marketloom.neural.weights import Weights
 from marketloom.scenarios.calendar import Calendar, seconds
 from marketloom.scenarios.correlation import square_root
 
 _RATE = 0.01
 # Weight decay is a prior, so it counts for less the more independent windows there are.
-_DECAY = 100.0
+_DECAY, _MOST_DECAY = 100.0, 10.0
+# Decay would erase the features that the random first layer offers.
+_UNDECAYED = ("inner", "place")
 _WINDOWS, _SAMPLES = 32, 4
 _TRAINING_SHARE, _VALIDATION_BLOCKS = 0.85, 12
 _KEPT_EVENTS = 1_000_000
@@ -70,7 +74,7 @@ def fit_spde(
         schedule = Schedule(plan.steps, checks=int(np.clip(plan.steps // 50, 1, 20)))
         checkpoint = Checkpoint.of(checkpoints, *run) if checkpoints else None
         record = train(learner, schedule, seed, checkpoint)
-    weights = {name: each.numpy(force=True) for name, each in learner.model.named_parameters()}
+    weights = learner.model.arrays()
     first, seen = scores[windows.starts], windows.rows[windows.starts]
     patterns = 1 if events.all() else _KEPT_EVENTS // (windows.length * len(grid))
     weights |= {
@@ -94,19 +98,13 @@ def _clock(field: Paths) -> tuple[Calendar, float | None]:
     return Calendar.of(stamps.ravel(), step) if len(field) == 1 else Calendar(step), stamps.max()
 
 
-class Generator(torch.nn.Module):
+class Generator(Weights):
     """Draws fields of scores, differentiably."""
-
-    def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
-        super().__init__()
-        for name, array in weights.items():
-            tensor = torch.tensor(array, dtype=torch.float32)
-            self.register_parameter(name, torch.nn.Parameter(tensor, not name.startswith("fixed_")))
 
     def forward(self, first: Tensor, events: Tensor, random: np.random.Generator) -> Tensor:
         """(time, position, window, sample) fields, from each window's first field."""
         first = first.repeat_interleave(_SAMPLES, dim=-1)
-        fields = solve_tensors(dict(self.named_parameters()), first, events, random)
+        fields = solve_tensors(self.tensors(), first, events, random)
         if not fields[-1].isfinite().all():
             raise Diverged("the fields are not finite")
         return fields.unflatten(-1, (-1, _SAMPLES))
@@ -126,30 +124,28 @@ class SpdeLearner:
     ) -> None:
         self.training, self.validation = windows.split(_TRAINING_SHARE)
         self.scores, self.events = scores.astype(np.float32), events
-        self.model = Generator(weights).to(device)
-        named = dict(self.model.named_parameters())
+        self.model = Generator(weights).to(device, torch.float32)
+        named = self.model.tensors()
         spans = self.training.spread(1024)
         usual = self._batch(self.scores, spans), self._batch(self.events, spans[:, 1:])
         self.objective = Objective(kernel, named, *usual)
         independent = len(self.training.steps) / (windows.length - 1)
-        # The random first layer is left alone: decay would erase the features that it offers.
-        layer = [named.pop("inner"), named.pop("place")]
-        rest = [weight for weight in named.values() if weight.requires_grad]
-        decay = min(_DECAY / independent, 0.1 / _RATE)
-        groups = [{"params": rest, "weight_decay": decay}, {"params": layer, "weight_decay": 0}]
-        self.optimiser = torch.optim.AdamW(groups, _RATE, (0.9, 0.99), fused=True)
-        self.parts: dict[str, Part] = {"optimiser": self.optimiser}
+        decay = min(_DECAY / independent, _MOST_DECAY)
+        decays = [(weight, 0 if name in _UNDECAYED else decay) for name, weight in named.items()]
+        self.optimiser = Optimiser(decays, _RATE)
+        self.parts = {"optimiser": self.optimiser}
 
     def step(self, random: np.random.Generator) -> float:
         spans = self.training.spans(random.integers(len(self.training), size=_WINDOWS))
-        return descend(self.optimiser, self._loss(self.model, spans, random))
+        return self.optimiser.descend(self._loss(self.model, spans, random))
 
-    def validate(self, model: torch.nn.Module) -> np.ndarray:
+    def validate(self, model: torch.nn.Module) -> Validation:
         numbers = np.linspace(0, len(self.validation) - 1, _VALIDATION_BLOCKS * _WINDOWS)
         spans = self.validation.spans(numbers.round().astype(int)) + len(self.training.rows)
         # The same noise at every check, so that only the weights differ.
         blocks = enumerate(np.split(spans, _VALIDATION_BLOCKS))
-        return np.array([self._loss(model, b, np.random.default_rng(n)).item() for n, b in blocks])
+        scores = [self._loss(model, block, np.random.default_rng(n)).item() for n, block in blocks]
+        return Validation(np.array(scores))
 
     def _loss(
         self, model: torch.nn.Module, spans: np.ndarray, random: np.random.Generator

@@ -16,19 +16,20 @@ from marketloom.core.folder import Saved
 from marketloom.core.grid import Grid
 from marketloom.core.model import check_sample, check_whole
 from marketloom.core.paths import Paths
+from marketloom.core.threads import parallel_map
 from marketloom.neural.device import computed_on
 from marketloom.neural.spde import between
 from marketloom.neural.spde.network import normals, solve
 from marketloom.neural.spde.scales import Ranks, Scale, Standard
+from marketloom.scenarios.blocks import Share, shares
 from marketloom.scenarios.calendar import Calendar, instants, seconds
 
 MAX_PATH_VALUES = 1_000_000
-# Paths are drawn in blocks with fixed bounds, so a path is the same however it is asked for.
 _BLOCK = 32
 _ANCHOR_VALUES = 10_000_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class NeuralSPDE:
     """Order books, or another field, over `length` times that are `step` of the data's apart.
 
@@ -50,16 +51,22 @@ class NeuralSPDE:
     first: np.ndarray | None = None
     device: str = "cpu"
 
+    def __repr__(self) -> str:
+        first, *_, last = self.output.channels
+        parts = [f"{self.length:,} points of {len(self.output)} positions, {first!r} to {last!r}"]
+        if self.origin is not None:
+            parts.append(self.calendar.in_words(self.origin, self.step))
+        return f"NeuralSPDE({', '.join(parts)})"
+
     def sample(self, n: int, *, seed: int, start: int = 0) -> Paths:
         """Paths `start` to `start + n - 1`. Path i depends only on `(seed, i)`."""
         check_sample(n, seed, start, self.length * len(self.output))
         values = np.empty((n, self.length, len(self.output)))
-        for number in range(start // _BLOCK, (start + n - 1) // _BLOCK + 1):
-            low, high = max(number * _BLOCK, start), min((number + 1) * _BLOCK, start + n)
-            block = self._block(
-                np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(number,)))
-            )
-            values[low - start : high - start] = block[low % _BLOCK :][: high - low]
+
+        def draw(share: Share) -> None:
+            values[share.rows] = self._block(share.random)[share.kept]
+
+        parallel_map(draw, shares(n, seed, start, _BLOCK))
         if self.origin is None:
             return Paths(values, self._clock * self.calendar.step, self.output.channels)
         times = self.calendar.after(self.origin, self._clock) - self.origin
