@@ -8,18 +8,19 @@ import torch
 import triton
 from triton.backends.compiler import GPUTarget
 
-from marketloom.signature.accuracy import Accuracy
-from marketloom.signature.gpu import blocks
-from marketloom.signature.gpu.pairs import GpuSolver
-from marketloom.signature.pairs import ADAPTIVE, FINITE_DIFFERENCES, GAUSSIAN, GIVEN, LINEAR, Pairs
+from marketloom.signature.solver.accuracy import FINITE_DIFFERENCES, Accuracy
+from marketloom.signature.solver.forms import GAUSSIAN, GIVEN, INNER_PRODUCT
+from marketloom.signature.solver.gpu import blocks
+from marketloom.signature.solver.gpu.launch import GpuSolver
+from marketloom.signature.solver.pairs import Attempt, Pairs
 
 # Each scheme, static kernel and precision, with and without gradients and refinement.
 CASES = [
-    (0, GAUSSIAN, np.float32, True, 1),
-    (1, LINEAR, np.float64, True, 3),
-    (2, GAUSSIAN, np.float32, False, 1),
-    (3, GAUSSIAN, np.float64, False, 1),
-    (FINITE_DIFFERENCES, GIVEN, np.float32, True, 2),
+    (0, GAUSSIAN, "float32", True, 1),
+    (1, INNER_PRODUCT, "float64", True, 3),
+    (2, GAUSSIAN, "float32", False, 1),
+    (3, GAUSSIAN, "float64", False, 1),
+    (FINITE_DIFFERENCES, GIVEN, "float32", True, 2),
 ]
 
 
@@ -46,8 +47,8 @@ if __name__ == "__main__":
     )
     blocks.solve_pairs = CompileOnly(blocks.solve_pairs)
     paths, picks = torch.zeros(2, 64, 3, dtype=torch.float64), np.arange(2)
-    for choice, kind, dtype, gradient, parts in CASES:
-        solver = GpuSolver(kind, Accuracy(1e-4, None, "float64"), 1.0, *[paths] * 4)
-        limits = choice if choice == FINITE_DIFFERENCES else ADAPTIVE, 1e-4, 1e-6
+    for choice, form, dtype, gradient, parts in CASES:
+        solver = GpuSolver(form, Accuracy(1e-4, None, dtype, dtype), 1.0, *[paths] * 4)
+        attempt = Attempt(choice, choice != FINITE_DIFFERENCES, 1e-4, 1e-6)
         pairs = Pairs(picks, picks, np.ones(2) if gradient else None)
-        solver._launch(pairs, dtype, parts, limits, choice)
+        solver.launch(pairs, dtype, parts, attempt)

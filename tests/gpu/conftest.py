@@ -27,7 +27,7 @@ def gpu(monkeypatch):
         device = "cuda" if torch.cuda.is_available() else "cpu"
         with monkeypatch.context() as patch:
             patch.setattr(arrays, "_IS_GPU", f"is_{device}")
-            patch.setattr("marketloom.signature.solver.CpuSolver", None)
+            patch.setattr("marketloom.signature.solver.problems.CpuSolver", None)
             yield device
 
     return routed

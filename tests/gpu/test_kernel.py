@@ -7,9 +7,10 @@ from scipy.special import hyp0f1
 
 from marketloom.core.errors import DataError
 from marketloom.signature import CEXP, RBF, SQR, arrays, gram, mmd, paired, score
-from marketloom.signature.accuracy import SCHEMES, Accuracy
-from marketloom.signature.pairs import ADAPTIVE, LINEAR, UNWANTED, Pairs
-from marketloom.signature.solver import back_end
+from marketloom.signature.solver.accuracy import HIGHEST, SCHEMES, Accuracy
+from marketloom.signature.solver.forms import INNER_PRODUCT
+from marketloom.signature.solver.pairs import UNWANTED, Attempt, Pairs
+from marketloom.signature.solver.problems import back_end
 from tests.neural.remote import DEVICE, stand_in
 from tests.signature.twin import brownian, leaf, value_error
 
@@ -63,7 +64,7 @@ def test_values_and_gradients_meet_the_tolerance(
 @pytest.fixture
 def narrow(gpu, monkeypatch):
     """Two warps and strips of four columns, so that small problems are cut up like large ones."""
-    from marketloom.signature.gpu import layout
+    from marketloom.signature.solver.gpu import layout
 
     plan = layout.plan
     monkeypatch.setattr(layout, "_BUSY_THREADS", 1)
@@ -78,8 +79,10 @@ def test_the_error_estimates_are_those_of_the_cpu(gpu, parts):
     picks = np.zeros(32, int)  # enough to fill the CPU's lanes, so that it cuts no strips
 
     def table(x, y, picks):
-        solver = back_end(x)(LINEAR, Accuracy(0.1, None, "float64"), 0, x, y, UNWANTED, UNWANTED)
-        return solver._run(Pairs(picks, picks, None), np.float64, parts, (ADAPTIVE, 0.1, 1e-15))
+        accuracy = Accuracy(0.1, None, "float64", "float64")
+        solver = back_end(x)(INNER_PRODUCT, accuracy, 0, x, y, UNWANTED, UNWANTED)
+        attempt = Attempt(HIGHEST, True, 0.1, 1e-15)
+        return solver.launch(Pairs(picks, picks, None), "float64", parts, attempt)
 
     with gpu() as device:
         ours = table(torch.tensor(x, device=device), torch.tensor(y, device=device), picks[:1])
@@ -148,7 +151,7 @@ def test_a_pair_that_is_refined_keeps_its_gradient_and_its_neighbours(gpu):
 
 
 def test_nothing_that_the_kernel_needs_is_left_on_the_host(gpu, monkeypatch):
-    from marketloom.signature.gpu import blocks
+    from marketloom.signature.solver.gpu import blocks
 
     if torch.cuda.is_available():
         pytest.skip("a real launch checks this")
@@ -200,7 +203,7 @@ def test_refusals_are_those_of_the_cpu(gpu, points, settings, message):
 
 @pytest.mark.parametrize("points", [2, 64, 1025, 8000])
 def test_memory_does_not_grow_with_the_pairs(gpu, points):
-    from marketloom.signature.gpu.layout import plan
+    from marketloom.signature.solver.gpu.layout import plan
 
     for pairs in (1, 2**14, 2**30):
         at, warps = plan(pairs, (points, points), 1, 8, SCHEMES[3], gradient=True)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.special import i0
 
-from marketloom.signature.accuracy import LONGEST_REACH, MODES, truncation_error
-from marketloom.signature.schemes import FINITE_DIFFERENCE, legendre
+from marketloom.signature.solver.accuracy import LONGEST_REACH, MODES, SCHEMES, truncation_errors
+from marketloom.signature.solver.schemes import FINITE_DIFFERENCE, TWO_MODES, legendre
 from tests.signature.twin import finite_differences, run_scheme
 
 CELLS = np.random.default_rng(0).normal(0, 0.7, (3, 4))
@@ -20,18 +20,25 @@ def test_the_order_is_twice_the_modes(modes):
     assert rate == pytest.approx(2 * modes, abs=0.15)
 
 
+def test_the_closed_form_for_two_modes_is_the_general_scheme():
+    for ours, general in zip(
+        *(run_scheme(s, CELLS) for s in (TWO_MODES, legendre(2))), strict=True
+    ):
+        assert ours == pytest.approx(general, rel=1e-13)
+
+
 def test_six_modes_hold_at_the_longest_reach():
     assert error_on_lines(6, LONGEST_REACH, 1) < 1e-10
 
 
-@pytest.mark.parametrize("choice", range(3))
-def test_the_error_estimate_is_sharp_on_straight_lines(choice):
-    modes, z = MODES[choice], 0.8
-    estimate = truncation_error.py_func(choice, 2 * z ** (2 * modes + 1), z, False)
+@pytest.mark.parametrize("modes", MODES[:3])
+def test_the_error_estimate_is_sharp_on_straight_lines(modes):
+    z = 0.8
+    estimate, _ = truncation_errors(modes, 2 * z ** (2 * modes + 1), z)
     assert 2 < estimate / error_on_lines(modes, z, 1) < 6
 
 
-@pytest.mark.parametrize("scheme", [*map(legendre, MODES), FINITE_DIFFERENCE])
+@pytest.mark.parametrize("scheme", SCHEMES)
 def test_the_adjoint_is_the_exact_derivative_of_the_scheme(scheme):
     _, slopes = run_scheme(scheme, CELLS)
     for place in [(0, 0), (1, 2), (2, 3)]:

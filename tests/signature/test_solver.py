@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from marketloom.signature import RBF, gram, paired, score
-from marketloom.signature.tiles import tiles
+from marketloom.signature.solver.tiles import tiles
 from tests.signature.twin import (
     brownian,
     finite_differences,

@@ -1,61 +1,40 @@
-"""The solver as a Torch operation."""
+"""The solver's results as a Torch operation."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch.autograd.function import once_differentiable
 
-from marketloom.signature.arrays import Array, for_solver, to_numpy
-from marketloom.signature.solver import Problem, Solution, solve
+from marketloom.signature.arrays import Array
 
 
-class Total(torch.autograd.Function):
-    """The problems' sums of kernels, each times its factor, from their float64 x and y in turn.
+class WithGradient(torch.autograd.Function):
+    """Values that were computed outside Torch, as one step from `sources`.
 
-    The weights are known beforehand, so the gradients come from the same pass as the value.
+    `pull_back` takes the values' weights, and gives a gradient for each source that needs one.
     """
 
     @staticmethod
     def forward(
-        ctx: Any, problems: list[Problem], factors: list[float], *paths: torch.Tensor
+        ctx: Any,
+        values: np.ndarray,
+        device: torch.device,
+        pull_back: Callable[[torch.Tensor], Sequence[Array]],
+        *sources: Array,
     ) -> torch.Tensor:
-        inputs, wanted = map(for_solver, paths), iter(ctx.needs_input_grad[2:])
-        solutions = [
-            Solution(problem, next(inputs), next(inputs), (next(wanted), next(wanted)))
-            for problem in problems
-        ]
-        terms = list(zip(solve(solutions), factors, strict=True))
-        ctx.gradients = [(g, factor) for solution, factor in terms for g in solution.gradients]
-        return paths[0].new_full((), sum(float(s.kernels) * factor for s, factor in terms))
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, weight: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-        scale = weight.item()
-        gradients = [g if g is None else g * (factor * scale) for g, factor in ctx.gradients]
-        return None, None, *_tensors(gradients, weight)
-
-
-class Matrix(torch.autograd.Function):
-    """A problem's matrix of kernels, from its float64 inputs.
-
-    It is solved again once its weights arrive, since keeping grids would cost memory per pair.
-    """
-
-    @staticmethod
-    def forward(ctx: Any, problem: Problem, x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
-        ctx.problem = problem
-        ctx.save_for_backward(x, y)
-        (solution,) = solve([Solution(problem, for_solver(x), for_solver(y))])
-        return torch.from_numpy(solution.kernels).to(x.device)
+        ctx.pull_back, ctx.sources = pull_back, sources
+        return torch.from_numpy(values).to(device)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, weights: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-        (x, y), wanted = map(for_solver, ctx.saved_tensors), ctx.needs_input_grad[1:]
-        (solution,) = solve([Solution(ctx.problem, x, y, wanted, to_numpy(weights))])
-        return None, *_tensors(solution.gradients, weights)
-
-
-def _tensors(gradients: list[Array], model: torch.Tensor) -> list[torch.Tensor | None]:
-    return [g if g is None else torch.as_tensor(g, device=model.device) for g in gradients]
+        each = zip(ctx.pull_back(weights), ctx.sources, ctx.needs_input_grad[3:], strict=True)
+        gradients = [
+            torch.as_tensor(gradient.reshape(source.shape), device=source.device)
+            if needed
+            else None
+            for gradient, source, needed in each
+        ]
+        return None, None, None, *gradients

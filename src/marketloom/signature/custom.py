@@ -1,69 +1,106 @@
-"""A user's own static kernel, written in Torch.
+"""The signature kernel of a user's own static kernel, written in Torch.
 
 The function takes paths a (pairs, N, channels) and b (pairs, M, channels), and returns the
 (pairs, N, M) values of a symmetric kernel. It runs on one tile of pairs at a time, and again for
 the gradient, so no grid outlives its tile. Gradients reach every tensor that it uses.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.autograd.function import once_differentiable
 from torch.utils.checkpoint import checkpoint
 
 from marketloom.core.errors import DataError, SettingError
-from marketloom.signature.accuracy import Accuracy
-from marketloom.signature.arrays import Array, for_solver, to_numpy
-from marketloom.signature.pairs import GIVEN, UNWANTED
-from marketloom.signature.solver import back_end
-from marketloom.signature.tiles import Part, Tile, tiles
+from marketloom.signature.arrays import Array, for_solver, like, needs_gradient, to_numpy
+from marketloom.signature.kernel import Kernel, Mean, equal, grouped
+from marketloom.signature.solver.accuracy import Accuracy
+from marketloom.signature.solver.forms import GIVEN
+from marketloom.signature.solver.pairs import UNWANTED
+from marketloom.signature.solver.problems import back_end
+from marketloom.signature.solver.tiles import Part, Tile, tiles
 
 
-def solve_custom(
-    static: Callable[[torch.Tensor, torch.Tensor], torch.Tensor],
-    accuracy: Accuracy,
-    x: torch.Tensor,
-    y: torch.Tensor,
-    part: Part,
-    summed: bool,
-) -> torch.Tensor:
-    """What `solver.solve` gives for the built-in static kernels."""
+class CustomKernel(Kernel):
+    def __init__(
+        self,
+        x: Array,
+        y: Array,
+        static: Callable[[Tensor, Tensor], Tensor],
+        tolerance: float,
+        dyadic_order: int | None,
+    ) -> None:
+        super().__init__(x, y)
+        self._static = static
+        self._accuracy = Accuracy(tolerance, dyadic_order, self.dtype, self.dtype)
+        # The function may hold parameters, so it gets the precision that the user chose.
+        device = "cpu" if self.tensor is None else self.tensor.device
+        self._model = torch.empty(0, dtype=getattr(torch, self.dtype), device=device)
+        self._sets = [like(paths, self._model) for paths in self.given]
 
-    def solve_tile(tile: Tile) -> torch.Tensor:
-        a = x[tile.groups, tile.rows].flatten(0, 1)[tile.x_picks]
-        b = y[tile.groups, tile.columns].flatten(0, 1)[tile.y_picks]
-        grids, shape = static(a, b), (len(a), a.shape[1], b.shape[1])
-        if getattr(grids, "shape", None) != shape:
-            raise SettingError(f"the static kernel must return a tensor of {shape} for these paths")
-        if not grids.isfinite().all():
-            raise DataError("the static kernel returned NaN or infinity")
-        return _FromGrids.apply(accuracy, grids.double().contiguous())
+    def matrix(self, groups: int, shape: tuple[int, ...]) -> Array:
+        x, y = (grouped(paths, groups) for paths in self._sets)
+        symmetric = equal(x, y)
+        # Separate tensors with equal values each need their own gradient from every entry.
+        separate = self.given[0] is not self.given[1] and (needs_gradient(x) or needs_gradient(y))
+        part: Part = "upper" if symmetric and not separate else "all"
+        kernels = x.new_zeros((groups, x.shape[1], y.shape[1]), dtype=torch.float64)
+        for tile, values in self._solved(x, y, part):
+            kernels[tile.spans][tile.places] = values
+        if part == "upper":
+            kernels = kernels + kernels.triu(1).mT
+        elif symmetric:
+            kernels = (kernels / 2 + kernels.mT / 2).detach() + (kernels - kernels.detach())
+        return self._result(kernels.reshape(shape))
 
-    shape = x.shape[0], x.shape[1], y.shape[1]
-    kernels = x.new_zeros(() if summed else shape, dtype=torch.float64)
-    for tile in tiles(*shape, part, cells=x.shape[2] * y.shape[2] * x.shape[3]):
-        values = checkpoint(solve_tile, tile, use_reentrant=False)
-        if summed:
-            kernels = kernels + values.sum()
-        else:
-            kernels[tile[:3]][tile.places] = values
-    return kernels if summed or part == "all" else kernels + kernels.triu(1).mT
+    def total(self, groups: int, *means: Mean) -> Array:
+        sets = [grouped(paths, groups) for paths in self._sets]
+        factors = [mean.factor(sets) for mean in means]
+        return self._result(
+            sum(
+                factor * values.sum()
+                for mean, factor in zip(means, factors, strict=True)
+                for _, values in self._solved(sets[mean.rows], sets[mean.columns], mean.part)
+            )
+        )
+
+    def _solved(self, x: Tensor, y: Tensor, part: Part) -> Iterator[tuple[Tile, Tensor]]:
+        def solve_tile(tile: Tile) -> Tensor:
+            a = x[tile.groups, tile.rows].flatten(0, 1)[tile.x_picks]
+            b = y[tile.groups, tile.columns].flatten(0, 1)[tile.y_picks]
+            grids, shape = self._static(a, b), (len(a), a.shape[1], b.shape[1])
+            if getattr(grids, "shape", None) != shape:
+                raise SettingError(
+                    f"the static kernel must return a tensor of {shape} for these paths"
+                )
+            if not grids.isfinite().all():
+                raise DataError("the static kernel returned NaN or infinity")
+            return _FromGrids.apply(self._accuracy, grids.double().contiguous())
+
+        cells = x.shape[2] * y.shape[2] * x.shape[3]
+        for tile in tiles(x.shape[0], x.shape[1], y.shape[1], part, cells):
+            yield tile, checkpoint(solve_tile, tile, use_reentrant=False)
+
+    def _result(self, values: Array) -> Array:
+        values = values.to(self._model)
+        return to_numpy(values)[()] if self.tensor is None else values
 
 
 class _FromGrids(torch.autograd.Function):
     """The signature kernel of each pair, from its static kernel's grid."""
 
     @staticmethod
-    def forward(ctx: Any, accuracy: Accuracy, grids: torch.Tensor) -> torch.Tensor:
+    def forward(ctx: Any, accuracy: Accuracy, grids: Tensor) -> Tensor:
         ctx.accuracy = accuracy
         ctx.save_for_backward(grids)
         return _solve(accuracy, grids, None, UNWANTED)
 
     @staticmethod
     @once_differentiable
-    def backward(ctx: Any, weights: torch.Tensor) -> tuple[None, torch.Tensor]:
+    def backward(ctx: Any, weights: Tensor) -> tuple[None, Tensor]:
         (grids,) = ctx.saved_tensors
         gradient = for_solver(torch.zeros_like(grids))
         _solve(ctx.accuracy, grids, to_numpy(weights.contiguous()), gradient)
@@ -71,8 +108,8 @@ class _FromGrids(torch.autograd.Function):
 
 
 def _solve(
-    accuracy: Accuracy, grids: torch.Tensor, weights: np.ndarray | None, gradient: Array
-) -> torch.Tensor:
+    accuracy: Accuracy, grids: Tensor, weights: np.ndarray | None, gradient: Array
+) -> Tensor:
     values, picks = for_solver(grids), np.arange(len(grids))
     extent = float(abs(values).max())
     solver = back_end(values)(GIVEN, accuracy, extent, values, values, gradient, UNWANTED)

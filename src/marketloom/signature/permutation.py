@@ -10,8 +10,7 @@ import numpy as np
 
 from marketloom.core.errors import DataError, SettingError
 from marketloom.signature.arrays import Array, as_paths, to_numpy
-from marketloom.signature.kernel import StaticKernel
-from marketloom.signature.scores import gram
+from marketloom.signature.scores import Static, gram
 
 _SPLITS_AT_ONCE = 256
 
@@ -27,7 +26,7 @@ class TwoSampleTest(NamedTuple):
 def two_sample_test(
     x: Array,
     y: Array,
-    static_kernel: StaticKernel = None,
+    static_kernel: Static = None,
     *,
     permutations: int = 999,
     seed: int = 0,

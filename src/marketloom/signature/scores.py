@@ -9,59 +9,59 @@ It is unbiased, and lowest in expectation when x has the law of y.
 Paths are NumPy arrays or Torch tensors of (paths, points, channels), or lists of paths of unequal
 lengths, and are used as given. Every function takes:
 
-- `static_kernel`: None (linear), `RBF`, `SQR`, `CEXP` or a Torch function.
+- `static_kernel`: None (linear), a `StaticKernel` such as `RBF`, or a Torch function.
 - `tolerance`: the error allowed in each k, relative to max(|k|, 1), and in its gradient.
 - `dyadic_order`: use the paper's finite differences instead, with no control of the error.
 """
 
-from marketloom.core.errors import DataError
-from marketloom.signature.arrays import Array, needs_gradient
-from marketloom.signature.kernel import Kernel, StaticKernel, between, within
+import math
+from collections.abc import Callable
+from typing import TypeAlias
+
+from marketloom.core.errors import DataError, SettingError
+from marketloom.signature.arrays import Array
+from marketloom.signature.kernel import Kernel, Mean, X, Y
+from marketloom.signature.mapped import MappedKernel
+from marketloom.signature.static.base import StaticKernel
+from marketloom.signature.static.linear import Linear
+
+Static: TypeAlias = StaticKernel | Callable[[Array, Array], Array] | None
 
 
 def paired(
     x: Array,
     y: Array,
-    static_kernel: StaticKernel = None,
+    static_kernel: Static = None,
     *,
     tolerance: float = 1e-4,
     dyadic_order: int | None = None,
 ) -> Array:
     """k(x[i], y[i]) for each i."""
-    kernel = Kernel(x, y, static_kernel, tolerance, dyadic_order)
-    shape, other = tuple(kernel.x.shape[:-2]), tuple(kernel.y.shape[:-2])
+    kernel = _kernel(x, y, static_kernel, tolerance, dyadic_order)
+    shape, other = _counts(kernel)
     if shape != other:
         raise DataError(f"x and y must hold equally many paths, not {shape} and {other}")
-    x, y = (paths.reshape(-1, 1, *paths.shape[-2:]) for paths in (kernel.x, kernel.y))
-    return kernel.result(kernel.matrix(x, y).reshape(shape))
+    return kernel.matrix(math.prod(shape), shape)
 
 
 def gram(
     x: Array,
     y: Array = None,
-    static_kernel: StaticKernel = None,
+    static_kernel: Static = None,
     *,
     tolerance: float = 1e-4,
     dyadic_order: int | None = None,
 ) -> Array:
     """The matrix of k(x[i], y[j]). If y is None or equals x, each pair is solved once."""
-    kernel = Kernel(x, x if y is None else y, static_kernel, tolerance, dyadic_order)
-    x, y = _grouped(kernel)
-    if x.shape != y.shape or not (x == y).all():
-        matrix = kernel.matrix(x, y)
-    elif x is y or not (needs_gradient(x) or needs_gradient(y)):
-        matrix = kernel.matrix(x, x, symmetric=True)
-    else:
-        # Separate tensors with equal values: each needs its own gradient from every entry.
-        matrix = kernel.matrix(x, y)
-        matrix = (matrix / 2 + matrix.mT / 2).detach() + (matrix - matrix.detach())
-    return kernel.result(matrix if kernel.x.ndim == 4 else matrix[0])
+    kernel = _kernel(x, x if y is None else y, static_kernel, tolerance, dyadic_order)
+    groups, (shape, other) = _conditions(kernel), _counts(kernel)
+    return kernel.matrix(groups, (*shape, math.prod(other) // groups))
 
 
 def score(
     x: Array,
     y: Array,
-    static_kernel: StaticKernel = None,
+    static_kernel: Static = None,
     *,
     tolerance: float = 1e-4,
     dyadic_order: int | None = None,
@@ -71,33 +71,49 @@ def score(
     If x is (conditions, samples, points, channels), then y is (conditions, points, channels), and
     each condition's samples meet only each other and their own observed path.
     """
-    kernel = Kernel(x, y, static_kernel, tolerance, dyadic_order)
-    x, y = _grouped(kernel)
-    return kernel.result(kernel.total(within(x, "x"), between(x, y, -2)))
+    kernel = _kernel(x, y, static_kernel, tolerance, dyadic_order)
+    return kernel.total(_conditions(kernel), Mean(X, X, 1), Mean(X, Y, -2))
 
 
 def mmd(
     x: Array,
     y: Array,
-    static_kernel: StaticKernel = None,
+    static_kernel: Static = None,
     *,
     tolerance: float = 1e-4,
     dyadic_order: int | None = None,
 ) -> Array:
     """The unbiased estimate of the squared maximum mean discrepancy. It can be below zero."""
-    kernel = Kernel(x, y, static_kernel, tolerance, dyadic_order)
-    x, y = _grouped(kernel)
-    return kernel.result(kernel.total(within(y, "y"), within(x, "x"), between(x, y, -2)))
+    kernel = _kernel(x, y, static_kernel, tolerance, dyadic_order)
+    return kernel.total(_conditions(kernel), Mean(Y, Y, 1), Mean(X, X, 1), Mean(X, Y, -2))
 
 
-def _grouped(kernel: Kernel) -> tuple[Array, Array]:
-    """Both sets as (conditions, paths, points, channels)."""
-    x, y = kernel.x, kernel.y
-    if x.ndim == y.ndim == 3:
-        return (x[None],) * 2 if y is x else (x[None], y[None])
-    if x.ndim == 3 or len(x) != len(y):
+def _kernel(
+    x: Array, y: Array, static: Static, tolerance: float, dyadic_order: int | None
+) -> Kernel:
+    if static is None or isinstance(static, StaticKernel):
+        return MappedKernel(x, y, static or Linear(), tolerance, dyadic_order)
+    if isinstance(static, type) or not callable(static):
+        raise SettingError(f"static_kernel must be None, RBF(...) or a function, not {static!r}")
+    from marketloom.signature.custom import CustomKernel
+
+    return CustomKernel(x, y, static, tolerance, dyadic_order)
+
+
+def _counts(kernel: Kernel) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The shapes of x and y, without their points and channels."""
+    x, y = kernel.given
+    return tuple(x.shape)[:-2], tuple(y.shape)[:-2]
+
+
+def _conditions(kernel: Kernel) -> int:
+    """The number of conditions, which is 1 for two plain sets of paths."""
+    x, y = _counts(kernel)
+    if len(x) == len(y) == 1:
+        return 1
+    if len(x) == 1 or x[0] != y[0]:
         raise DataError(
             f"with conditions, x must be (conditions, samples, points, channels) and y must have "
-            f"as many conditions; they start with {tuple(x.shape[:-2])} and {tuple(y.shape[:-2])}"
+            f"as many conditions; they start with {x} and {y}"
         )
-    return x, y if y.ndim == 4 else y[:, None]
+    return x[0]

@@ -33,6 +33,10 @@ class Tile(NamedTuple):
     y_picks: np.ndarray
     places: tuple[np.ndarray, ...]
 
+    @property
+    def spans(self) -> tuple[slice, slice, slice]:
+        return self[:3]
+
 
 def tiles(groups: int, rows: int, columns: int, part: Part, cells: int) -> Iterator[Tile]:
     """The tiles for `groups` matrices of (rows, columns) pairs, each pair costing `cells`."""

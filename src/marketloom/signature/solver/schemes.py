@@ -23,13 +23,15 @@ functions on symbols unrolls them into straight code, which is how both back end
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import product
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-Number: TypeAlias = Any  # a float, an array, or a symbol for one
-Numbers: TypeAlias = Sequence[Number]
+from marketloom.signature.solver.symbols import Number, Numbers
+
 Mode: TypeAlias = tuple[int, int]
+Forward: TypeAlias = tuple[Numbers, Numbers, Numbers]  # bottom, other side, kept
+Backward: TypeAlias = tuple[Numbers, Numbers, Number]  # bottom, other side, dk/dz
 
 
 class Scheme(NamedTuple):
@@ -45,8 +47,8 @@ class Scheme(NamedTuple):
 
     modes: int
     kept: int
-    forward: Callable[..., tuple[Numbers, Numbers, Numbers]]
-    backward: Callable[..., tuple[Numbers, Numbers, Number]]
+    forward: Callable[..., Forward]
+    backward: Callable[..., Backward]
 
 
 def legendre(modes: int) -> Scheme:
@@ -54,7 +56,7 @@ def legendre(modes: int) -> Scheme:
     return Scheme(modes, modes**2, _legendre_forward, _legendre_backward)
 
 
-def _legendre_forward(z: Number, corner: Number, top: Numbers, side: Numbers) -> Any:
+def _legendre_forward(z: Number, corner: Number, top: Numbers, side: Numbers) -> Forward:
     # The symmetric and antisymmetric parts of U solve separate systems of half the size.
     even = _solve_part(z, corner, [f + g for f, g in zip(top, side, strict=True)], 1)
     odd = _solve_part(z, 0, [f - g for f, g in zip(top, side, strict=True)], -1)
@@ -66,7 +68,7 @@ def _legendre_forward(z: Number, corner: Number, top: Numbers, side: Numbers) ->
 
 def _legendre_backward(
     z: Number, corner: Number, top: Numbers, side: Numbers, kept: Numbers
-) -> Any:
+) -> Backward:
     bottom, other_side, reverse = _legendre_forward(z, corner, top, side)
     modes = _unknowns(len(top), 1) + _unknowns(len(top), -1)
     weights = [(-1) ** (a + b) * (1 + (a != b)) / ((2 * a + 1) * (2 * b + 1)) for a, b in modes]
@@ -119,12 +121,42 @@ def _solve_part(z: Number, corner: Number, edges: Numbers, sign: int) -> dict[Mo
     return known
 
 
+def _two_modes_forward(z: Number, corner: Number, top: Numbers, side: Numbers) -> Forward:
+    """`legendre(2)` solved by hand: with w = z / 12, U has the denominator (1 - w)(1 - w + w^2)."""
+    w = z * (1 / 12)
+    quadratic = 1 - w * (1 - w)
+    inverse = (1 / 6) / ((1 - w) * quadratic)
+    rise, start = top[0] + side[0], 6 * corner - (top[1] + side[1])
+    mean = w * start + (3 * rise + start)
+    common = (2 - w) * rise + start
+    tilts = [w * common + quadratic * edge[0] for edge in (top, side)]
+    gain = z * inverse
+    bottom, other_side = (
+        [edge[0] + gain * mean, edge[1] + 3 * gain * tilt]
+        for edge, tilt in zip((top, side), tilts, strict=True)
+    )
+    return bottom, other_side, [inverse * part for part in (mean, *tilts)]  # U00, U10/3, U01/3
+
+
+def _two_modes_backward(
+    z: Number, corner: Number, top: Numbers, side: Numbers, kept: Numbers
+) -> Backward:
+    bottom, other_side, reverse = _two_modes_forward(z, corner, top, side)
+    w = z * (1 / 12)
+    means = (1 + w * w) * (kept[0] * reverse[0])  # U11 is 3 w U00
+    return bottom, other_side, means - 3 * (kept[1] * reverse[1] + kept[2] * reverse[2])
+
+
+# Most cells are solved at this order, so it pays to have it with a single division.
+TWO_MODES = Scheme(2, 3, _two_modes_forward, _two_modes_backward)
+
+
 def _difference_weights(z: Number) -> tuple[Number, Number]:
     """u11 = (u10 + u01)(1 + z/2 + z^2/12) - u00 (1 - z^2/12), as weights of corner and edges."""
     return z * (1 + z * 0.25), z * (0.5 + z * (1 / 12))
 
 
-def _difference_forward(z: Number, corner: Number, top: Numbers, side: Numbers) -> Any:
+def _difference_forward(z: Number, corner: Number, top: Numbers, side: Numbers) -> Forward:
     of_corner, of_edges = _difference_weights(z)
     edges = top[0] + side[0]
     gain = of_corner * corner + of_edges * edges
@@ -134,7 +166,7 @@ def _difference_forward(z: Number, corner: Number, top: Numbers, side: Numbers) 
 
 def _difference_backward(
     z: Number, corner: Number, top: Numbers, side: Numbers, kept: Numbers
-) -> Any:
+) -> Backward:
     # A cell's gain reaches later cells through corners (mode 0) and through edges (mode 1).
     influence = corner + top[1] + side[1]
     gains = [weight * influence for weight in _difference_weights(z)]

@@ -3,7 +3,10 @@
 A block fills the lanes with pairs of paths. When pairs are few or long, each takes several lanes:
 its columns are cut into strips, and strip s runs s rows behind, so that it can take over each row
 where its neighbour left off. The rows that this adds repeat a point, so their z is 0 and they
-change nothing.
+change nothing. Strip s of pair p has the lane s * pairs + p.
+
+A point of y is a slot for each channel. A channel of x lists its points backwards, with one number
+for each pair, so the vector that starts at a point holds the earlier points that later strips want.
 """
 
 import math
@@ -14,13 +17,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from marketloom.signature.accuracy import MODES
-from marketloom.signature.cpu.lanes import SLOT_BYTES
+from marketloom.signature.solver.accuracy import MODES, REACHES, Verdict
+from marketloom.signature.solver.cpu.lanes import SLOT_BYTES
 
 _CACHED_BYTES = 2**19  # a grid of this size stays in the second-level cache, with its companions
 _LARGE_BYTES = 2**22
 _BAND_BYTES = 2**24
 _RETAINED_BYTES = 2**27
+_WORTH_A_LAUNCH = 2**20  # cells
 _WIDEST = max(MODES)
 
 _thread = threading.local()
@@ -29,11 +33,14 @@ _thread = threading.local()
 class Layout(NamedTuple):
     """Counts, then the first slot of each part of the workspace."""
 
-    strips: int
+    lanes: int
+    pairs: int  # in a block
+    stragglers: int  # how many of them may be left for a launch of a higher order
     rows: int  # of cells, before refinement
     columns: int
     stride: int  # between rows of the static kernel
     channels: int
+    x_stride: int  # between channels of x
     refinement: int
     band_slots: int
 
@@ -51,9 +58,9 @@ class Layout(NamedTuple):
     kept: int  # what a band of rows leaves for the reverse sweep
     checkpoints: int  # the tops with which each band starts
     ends: int  # 1 in each pair's first lane, then 1 in its last
-    extremes: int  # the largest and smallest u, then the same for sums of z
-    reaches: int  # the longest reach and its moments, for columns and then for rows
-    rise: int  # of u along the last edge
+    outcome: int  # the rise of u, its largest and smallest value, then those of 1 + sums of z
+    reaches: int
+    verdict: int
     weight: int
     accepted: int
     slots: int
@@ -65,50 +72,55 @@ def plan(
     x_points: int,
     y_points: int,
     channels: int,
-    itemsize: int,
+    dtype: str,
     refinement: int,
     gradient: bool,
 ) -> Layout:
     """The layout that should solve `pairs` pairs soonest."""
-    lanes = SLOT_BYTES // itemsize
+    lanes = SLOT_BYTES // np.dtype(dtype).itemsize
 
     def shape(strips: int) -> tuple[int, int]:
         return max(x_points - 1, 1) + strips - 1, max(math.ceil((y_points - 1) / strips), 1)
 
     def cost(strips: int) -> tuple[float, float]:
+        """The grid's size if that is too large, then the time, in units fitted to measurements."""
         rows, columns = shape(strips)
         size = rows * columns * refinement**2 * SLOT_BYTES * (4 if gradient else 1)
-        row_cost = (columns * refinement**2 + 1) * (1 + channels / 24) + 1 + channels / 4
+        row_cost = (columns * refinement**2 + 1) * (1 + channels / 24) + 1 + channels / 4 / strips
         work = math.ceil(pairs * strips / lanes) * rows * row_cost
         spills = (size > _CACHED_BYTES) + (columns * channels * SLOT_BYTES > _CACHED_BYTES)
         return max(size, _LARGE_BYTES), work * 1.27**spills
 
     strips = min((2**power for power in range(lanes.bit_length())), key=cost)
-    rows, columns = shape(strips)
-    stride = (columns + 1) | 1  # odd, or a column would crowd into a few cache sets
+    block, (rows, columns) = lanes // strips, shape(strips)
+    # A straggler is packed and filled twice, which costs more with many channels.
+    many = pairs > block and pairs * x_points * y_points >= _WORTH_A_LAUNCH
+    stragglers = int(block / (2 + channels / 8)) * many
+    # Strides are odd, or a column would crowd into a few cache sets.
+    stride, x_stride = (columns + 1) | 1, (math.ceil(rows / strips) + 2) | 1
     fine_rows, fine_columns = rows * refinement, columns * refinement
     row_slots = fine_columns * _WIDEST**2
     band = max(_BAND_BYTES // (SLOT_BYTES * row_slots), math.isqrt(fine_rows // _WIDEST), 1)
     band = min(band, fine_rows)
-    x, y = (rows + 1) * channels, (columns + 1) * channels
+    x, y = x_stride * channels, (columns + 1) * channels
     tops, sides = fine_columns * _WIDEST, (fine_rows + refinement) * (_WIDEST + 1)
     static, fine = (rows + 1) * stride, fine_rows * fine_columns
     if refinement == 1 and not gradient:
         static, fine = 0, static  # z overwrites the static kernel, which is not read again
     sizes = [x, y, x, y, static, rows * columns * (refinement > 1), fine, tops, tops, sides, sides]
     sizes += [band * row_slots * gradient, math.ceil(fine_rows / band) * tops * gradient]
-    sizes += [2, 4, 2 * (1 + len(MODES)), 1, 1, 1]
-    counts = strips, rows, columns, stride, channels, refinement, band * row_slots
-    return Layout(*counts, *accumulate(sizes, initial=0))
+    sizes += [2, 5, REACHES, len(Verdict._fields), 1, 1]
+    counts = lanes, block, stragglers, rows, columns, stride, channels, x_stride, refinement
+    return Layout(*counts, band * row_slots, *accumulate(sizes, initial=0))
 
 
-def workspace(layout: Layout, dtype: type) -> np.ndarray:
-    """(slots, lanes), aligned. A thread keeps its memory: fresh pages cost as much as a solve."""
+def workspace(layout: Layout, dtype: str) -> np.ndarray:
+    """Aligned room for the slots. A thread keeps it: fresh pages cost as much as a solve."""
     size = layout.slots * SLOT_BYTES
     memory = getattr(_thread, "memory", None)
     if memory is None or len(memory) < size:
         memory = np.empty(size + SLOT_BYTES, np.uint8)
-        memory = memory[-memory.ctypes.data % SLOT_BYTES :]
+        memory = memory[-memory.ctypes.data % SLOT_BYTES :][:size]
         if size <= _RETAINED_BYTES:
             _thread.memory = memory
-    return memory[:size].view(dtype).reshape(layout.slots, -1)
+    return memory.view(dtype)

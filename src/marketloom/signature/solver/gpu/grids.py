@@ -7,16 +7,14 @@ reads what other lanes wrote in the one before, so each ends at a barrier.
 import triton
 import triton.language as tl
 
-from marketloom.signature import pairs
-from marketloom.signature.gpu.layout import WARP, filled, place
+from marketloom.signature.solver.gpu.layout import WARP, filled, place
 
-GAUSSIAN, GIVEN = tl.constexpr(pairs.GAUSSIAN), tl.constexpr(pairs.GIVEN)
 _CHUNK = tl.constexpr(4)  # channels that share each read of a grid
 
 
 @triton.jit
-def fill(at, x, y, channels, KIND: tl.constexpr):
-    """The static kernel at each pair of points."""
+def fill(at, x, y, channels, TERM: tl.constexpr, FINISH: tl.constexpr):
+    """The static kernel at each pair of points. Without a TERM, x holds it already."""
     (zero,) = filled(at, 0, 1)
     for start in range(0, at.y_points, at.width):
         column = start + at.lane
@@ -25,14 +23,15 @@ def fill(at, x, y, channels, KIND: tl.constexpr):
             row = step - at.lane
             inside = (row >= 0) & (row < at.x_points) & (column < at.y_points)
             value = zero
-            if KIND == GIVEN:
+            if TERM is None:
                 value = tl.load(x + row * at.y_points + column, inside, 0)
             else:
                 for channel in range(channels):
                     a = tl.load(x + channel * at.x_points + row, inside, 0)
                     b = tl.load(y + channel * at.y_points + column, inside, 0)
-                    value += (a - b) * (a - b) if KIND == GAUSSIAN else a * b
-            tl.store(line + step * WARP, tl.exp(-value) if KIND == GAUSSIAN else value)
+                    value += TERM(a, b)
+                value = FINISH(value)
+            tl.store(line + step * WARP, value)
     tl.debug_barrier()
 
 
@@ -68,10 +67,10 @@ def _slope(at, row, column):
 
 
 @triton.jit
-def undo_difference(at, gradient, weight, accepted, KIND: tl.constexpr):
-    """Overwrite the static kernel with the derivative of k by it, or add that to a GIVEN's.
+def undo_difference(at, gradient, weight, accepted, GAIN: tl.constexpr):
+    """Overwrite the static kernel with its GAIN times the derivative of k by it.
 
-    For exp(-|a - b|^2) the factor 2 exp(-|a - b|^2) of its own derivative is included.
+    Without a GAIN the static kernel was given, and the derivative is added to its `gradient`.
     """
     share = 1 / filled(at, at.parts * at.parts, 1)[0]
     for start in range(0, at.y_points, at.width):
@@ -82,20 +81,18 @@ def undo_difference(at, gradient, weight, accepted, KIND: tl.constexpr):
             row = step - at.lane
             below = _slope(at, row, column) - _slope(at, row, column - 1)
             slope, above = (below - above) * share, below
-            if KIND == GIVEN:
+            if GAIN is None:
                 inside = accepted & (row >= 0) & (row < at.x_points) & (column < at.y_points)
                 target = gradient + row * at.y_points + column
                 tl.atomic_add(target, slope * weight, inside, sem="relaxed")
             else:
-                if KIND == GAUSSIAN:
-                    slope *= 2 * tl.load(line + step * WARP)
-                tl.store(line + step * WARP, slope)
+                tl.store(line + step * WARP, slope * GAIN(tl.load(line + step * WARP)))
     tl.debug_barrier()
 
 
 @triton.jit
 def pull_back(
-    at, own, other, channels, gradient, weight, accepted, KIND: tl.constexpr, OF_X: tl.constexpr
+    at, own, other, channels, gradient, weight, accepted, SLOPE: tl.constexpr, OF_X: tl.constexpr
 ):
     """Add to the (points, channels) `gradient` of the path `own`, which is x or else y."""
     points = at.x_points if OF_X else at.y_points
@@ -115,7 +112,7 @@ def pull_back(
                 grown = ()
                 for n in tl.static_range(_CHUNK):
                     theirs = tl.load(other + (first + n) * others + partner, inside & live[n], 0)
-                    grown += (sums[n] + slope * (theirs - owns[n] if KIND == GAUSSIAN else theirs),)
+                    grown += (sums[n] + slope * SLOPE(owns[n], theirs),)
                 sums = grown
             for n in tl.static_range(_CHUNK):
                 target = gradient + point * channels + first + n

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import triton
 import triton.language as tl
 
-from marketloom.signature.accuracy import SUMS
-from marketloom.signature.schemes import Scheme
+from marketloom.signature.solver.accuracy import SUMS
+from marketloom.signature.solver.schemes import Scheme
 
 WARP = tl.constexpr(32)
 

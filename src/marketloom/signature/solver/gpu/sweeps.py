@@ -8,11 +8,11 @@ edge, so lanes that have not started or have finished need no branch.
 import triton
 import triton.language as tl
 
-from marketloom.signature import accuracy
-from marketloom.signature.gpu.cells import add_reach, track_sums
-from marketloom.signature.gpu.layout import WARP, filled, largest, place, total
+from marketloom.signature.solver import accuracy
+from marketloom.signature.solver.gpu.cells import add_reach, track_sums
+from marketloom.signature.solver.gpu.layout import WARP, filled, largest, place, total
 
-_SUMS, _MOMENTS = tl.constexpr(accuracy.SUMS.modes), tl.constexpr(1 + len(accuracy.MODES))
+_SUMS, _REACHES = tl.constexpr(accuracy.SUMS.modes), tl.constexpr(accuracy.REACHES)
 
 
 @triton.jit
@@ -79,7 +79,7 @@ def _sweep(
 @triton.jit
 def measure(at):
     """Each pair's longest reach with its moments, and its lowest and highest sum of z."""
-    moments, extremes = filled(at, 0, _MOMENTS), filled(at, 1, 2)
+    moments, extremes = filled(at, 0, _REACHES), filled(at, 1, 2)
     strips, pairs = (at.columns + at.width - 1) >> at.shift, WARP >> at.shift
     for turn in range(strips):
         start = (strips - 1 - turn) * at.width
@@ -92,7 +92,7 @@ def measure(at):
         moments = add_reach(highest, tl.load(side + 2 * pairs, row < at.rows, 0), moments)
     tl.debug_barrier()
     reaches = (largest(at, moments[0]).to(tl.float64),)
-    for n in tl.static_range(1, _MOMENTS):
+    for n in tl.static_range(1, _REACHES):
         reaches += (total(at, moments[n]).to(tl.float64),)
     low, high = -largest(at, -extremes[1]) - 1, largest(at, extremes[0]) - 1
     return reaches, low.to(tl.float64), high.to(tl.float64)
@@ -100,7 +100,7 @@ def measure(at):
 
 @triton.jit
 def solve(at, FORWARD: tl.constexpr, MODES: tl.constexpr, GRADIENT: tl.constexpr):
-    """Each pair's kernel and its largest |u|."""
+    """Each pair's kernel less 1, and its largest |u|."""
     rise, extremes = filled(at, 0, 1)[0], filled(at, 1, 2)
     slab = at.slab if GRADIENT else 0
     for start in range(0, at.columns, at.width):
@@ -108,7 +108,7 @@ def solve(at, FORWARD: tl.constexpr, MODES: tl.constexpr, GRADIENT: tl.constexpr
         top, extremes = _sweep(at, start, source, source + slab, extremes, FORWARD, MODES, 0, False)
         rise += top[0]
     peak = largest(at, tl.maximum(extremes[0], -extremes[1]))
-    return 1 + total(at, rise.to(tl.float64)), peak.to(tl.float64)
+    return total(at, rise.to(tl.float64)), peak.to(tl.float64)
 
 
 @triton.jit

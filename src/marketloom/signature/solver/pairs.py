@@ -1,6 +1,5 @@
 """Solve a list of pairs to the tolerance: those that miss it go again, wider and finer."""
 
-import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,23 +7,37 @@ from typing import NamedTuple
 import numpy as np
 
 from marketloom.core.errors import DataError
-from marketloom.signature.accuracy import LONGEST_REACH, MODES, Accuracy, rounding_error
 from marketloom.signature.arrays import Array
-
-LINEAR, GAUSSIAN, GIVEN = range(3)  # <a, b>, exp(-|a - b|^2), or a grid that the caller computed
-VALUE, REACH, TRUNCATION, ROUNDING, ACCEPTED = range(5)  # the rows of the results
-ADAPTIVE, HIGHEST, FINITE_DIFFERENCES = -1, len(MODES) - 1, len(MODES)  # as `SCHEMES` orders them
+from marketloom.signature.solver.accuracy import (
+    ACCEPTED,
+    FINITE_DIFFERENCES,
+    HIGHEST,
+    LONGEST_REACH,
+    MODES,
+    NEEDED,
+    RISE,
+    Accuracy,
+    Verdict,
+    rounding_error,
+)
+from marketloom.signature.solver.forms import GIVEN
 
 UNWANTED = np.empty((0, 0, 0))
 
-_LARGEST_GRID_BYTES = 2**29
+_MOST_CELLS = {"float32": 2**27, "float64": 2**26}  # a grid of 512 MB
 _LARGEST_SINGLE = float(np.finfo(np.float32).max)
 _HOPELESS = 1e3  # an estimate of rounding error that no second solve will disprove
 _MARGIN = 20  # two wrong values seldom agree this much better than either is right
 _RESCALE = "divide the paths by a constant, widen the lengthscale or use Lift.fit"
 
 
-Limits = tuple[int, float, float]  # the scheme and, if ADAPTIVE, the tolerance and rounding error
+class Attempt(NamedTuple):
+    """A `choice` of scheme. If `adaptive`, it is the lowest to try, and the result is judged."""
+
+    choice: int
+    adaptive: bool
+    tolerance: float
+    rounding: float
 
 
 class Pairs(NamedTuple):
@@ -42,11 +55,11 @@ class Pairs(NamedTuple):
 class PairSolver(ABC):
     """Solves pairs from `x` and `y`, and adds to the gradients that are not `UNWANTED`.
 
-    For the `kind` GIVEN, x holds each pair's static kernel. `extent` is as in `rounding_error`.
+    For the `form` GIVEN, x holds each pair's static kernel. `extent` is as in `rounding_error`.
     The paths and gradients are the back end's own arrays; all the rest is NumPy.
     """
 
-    kind: int
+    form: str
     accuracy: Accuracy
     extent: float
     x: Array
@@ -56,53 +69,61 @@ class PairSolver(ABC):
 
     def solve(self, xs: np.ndarray, ys: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
         """k(x[xs], y[ys]). The gradients gain that of its sum with `weights`."""
-        accuracy = self.accuracy
-        rounding = self._rounding(np.float32, weights)
-        single = accuracy.dtype == "float32" and 2 * rounding <= accuracy.tolerance
-        dtype = np.float32 if single else np.float64
-        pairs = Pairs(xs, ys, weights)
+        accuracy, pairs = self.accuracy, Pairs(xs, ys, weights)
+        enough = 2 * self._rounding(accuracy.least_dtype, pairs) <= accuracy.tolerance
+        dtype = accuracy.least_dtype if enough else "float64"
         if accuracy.dyadic_order is None:
-            return self._attempt(pairs, dtype, 1, ADAPTIVE)
+            return self._attempt(pairs, dtype, 1)
         return self._attempt(pairs, dtype, 2**accuracy.dyadic_order, FINITE_DIFFERENCES)
 
     @abstractmethod
-    def _run(self, pairs: Pairs, dtype: type, parts: int, limits: Limits) -> np.ndarray:
-        """The (result, pair) table of one attempt. Only accepted pairs add to the gradients."""
+    def launch(self, pairs: Pairs, dtype: str, parts: int, attempt: Attempt) -> np.ndarray:
+        """A row for each field of `Verdict`. Only accepted pairs add to the gradients."""
 
-    def _attempt(self, pairs: Pairs, dtype: type, parts: int, scheme: int) -> np.ndarray:
-        """Solve in `dtype`, with each segment cut into `parts`."""
-        itemsize = np.dtype(dtype).itemsize
-        if math.prod(max(n - 1, 1) * parts for n in self._points) * itemsize > _LARGEST_GRID_BYTES:
+    @property
+    def points(self) -> tuple[int, int]:
+        return self.x.shape[1], self.x.shape[2] if self.form == GIVEN else self.y.shape[1]
+
+    def _attempt(
+        self, pairs: Pairs, dtype: str, parts: int, fixed: int | None = None
+    ) -> np.ndarray:
+        """Solve in `dtype` with each segment cut into `parts`, by a `fixed` scheme if given."""
+        rows, columns = (max(count - 1, 1) * parts for count in self.points)
+        if rows * columns > _MOST_CELLS[dtype]:
             raise DataError(
                 f"the paths move too far in one step to meet the tolerance: {_RESCALE}"
                 if self.accuracy.dyadic_order is None
                 else f"dyadic_order {self.accuracy.dyadic_order} is too fine for paths this long"
             )
-        limits = scheme, float(self.accuracy.tolerance), self._rounding(dtype, pairs.weights)
-        results = self._run(pairs, dtype, parts, limits)
-        values = results[VALUE].copy()
-        if not results[ACCEPTED].all():
-            missed = np.flatnonzero(results[ACCEPTED] == 0)
-            values[missed] = self._retry(
-                pairs.only(missed), results[:, missed], dtype, parts, scheme
-            )
-        if (
-            itemsize == 8
-            and self.accuracy.dtype == "float32"
-            and abs(values).max() > _LARGEST_SINGLE
-        ):
+        tolerance, rounding = float(self.accuracy.tolerance), self._rounding(dtype, pairs)
+        attempt = Attempt(fixed or 0, fixed is None, tolerance, rounding)
+        verdicts = self.launch(pairs, dtype, parts, attempt)
+        if np.count_nonzero(verdicts[ACCEPTED]) == len(pairs.xs):
+            values = 1 + verdicts[RISE]
+        else:
+            for choice in range(1, HIGHEST + 1):
+                if len(some := np.flatnonzero(verdicts[NEEDED] == choice)):
+                    higher = attempt._replace(choice=choice)
+                    verdicts[:, some] = self.launch(pairs.only(some), dtype, parts, higher)
+            values = 1 + verdicts[RISE]
+            if len(missed := np.flatnonzero(verdicts[ACCEPTED] == 0)):
+                verdict = Verdict(*verdicts[:, missed])
+                values[missed] = self._retry(pairs.only(missed), verdict, dtype, parts, fixed)
+        if (dtype, self.accuracy.dtype) == ("float64", "float32") and abs(
+            values
+        ).max() > _LARGEST_SINGLE:
             raise self._overflow()
         return values
 
     def _retry(
-        self, pairs: Pairs, results: np.ndarray, dtype: type, parts: int, scheme: int
+        self, pairs: Pairs, verdict: Verdict, dtype: str, parts: int, fixed: int | None
     ) -> np.ndarray:
         """Solve the pairs that missed in float64, each at the refinement that it seems to need."""
-        values, reach, truncation, rounding, _ = results
+        values, (_, reach, truncation, rounding, *_) = 1 + verdict.rise, verdict
         resolved = reach <= LONGEST_REACH
-        if dtype == np.float64 and not np.isfinite(values[resolved]).all():
+        if dtype == "float64" and not np.isfinite(values[resolved]).all():
             raise self._overflow()
-        if dtype == np.float64 and not (rounding[resolved] < _HOPELESS).all():
+        if dtype == "float64" and not (rounding[resolved] < _HOPELESS).all():
             raise self._cancellation()
         with np.errstate(all="ignore"):
             excess = np.fmin((truncation / self.accuracy.tolerance) ** (0.5 / max(MODES)), 4)
@@ -114,27 +135,23 @@ class PairSolver(ABC):
             group = np.flatnonzero(finer == refinement)
             # Fine grids are slow, so one pair goes first and shows if the case is hopeless.
             for some in filter(len, np.split(group, [1] if refinement > 4 else [])):
-                if dtype == np.float64 and refinement == parts:
+                if dtype == "float64" and refinement == parts:
                     values[some] = self._confirm(pairs.only(some), parts)
                 else:
-                    values[some] = self._attempt(pairs.only(some), np.float64, refinement, scheme)
+                    values[some] = self._attempt(pairs.only(some), "float64", refinement, fixed)
         return values
 
     def _confirm(self, pairs: Pairs, parts: int) -> np.ndarray:
         """Solve pairs that the estimates cannot vouch for on two finer grids, which must agree."""
         parts += 1 + parts // 4
-        first = self._attempt(pairs._replace(weights=None), np.float64, parts, HIGHEST)
-        second = self._attempt(pairs, np.float64, parts + 1, HIGHEST)
+        first = self._attempt(pairs._replace(weights=None), "float64", parts, HIGHEST)
+        second = self._attempt(pairs, "float64", parts + 1, HIGHEST)
         if (_MARGIN * abs(second - first) > self.accuracy.tolerance * abs(second).clip(1)).any():
             raise self._cancellation()
         return second
 
-    @property
-    def _points(self) -> tuple[int, int]:
-        return self.x.shape[1], self.x.shape[2] if self.kind == GIVEN else self.y.shape[1]
-
-    def _rounding(self, dtype: type, weights: np.ndarray | None) -> float:
-        return rounding_error(dtype, max(self._points), self.extent, weights is not None)
+    def _rounding(self, dtype: str, pairs: Pairs) -> float:
+        return rounding_error(dtype, max(self.points), self.extent, pairs.weights is not None)
 
     def _cancellation(self) -> DataError:
         return DataError(

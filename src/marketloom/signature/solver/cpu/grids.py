@@ -1,0 +1,178 @@
+"""Stages from points to the static kernel to z, and back again for gradients."""
+
+from collections.abc import Callable
+from functools import cache
+
+from marketloom.compiled import inner
+from marketloom.signature.solver.cpu.lanes import (
+    REGISTER_SLOTS,
+    Pointer,
+    add,
+    advance,
+    load,
+    load_each,
+    masked,
+    multiply,
+    splat,
+    store,
+    store_each,
+    subtract,
+    vectorised,
+)
+from marketloom.signature.solver.cpu.layout import Layout
+from marketloom.signature.solver.cpu.stages import stage
+from marketloom.signature.solver.forms import FORMS, GIVEN
+from marketloom.signature.solver.symbols import Number, Numbers
+
+_ROWS = REGISTER_SLOTS // 4  # that share each load: two sums for each fill half of the registers
+_CHUNK = 24  # terms of a sum at a time, so that those of all rows stay in the first-level cache
+
+
+@inner(forceinline=True)
+def _offsets(first: int, gap: int, last: int, step: int) -> tuple[int, ...]:
+    """Those of _ROWS rows that lie `gap` apart. Past the end the `last` row repeats."""
+    second, third, fourth = first + gap, first + 2 * gap, first + 3 * gap
+    return (
+        first * step,
+        (second if second < last else last) * step,
+        (third if third < last else last) * step,
+        (fourth if fourth < last else last) * step,
+    )[:_ROWS]
+
+
+@vectorised
+def _add_terms(y: Number, xs: Numbers, sums: Numbers, form: str) -> Numbers:
+    return [total + FORMS[form].term(x, y) for x, total in zip(xs, sums, strict=True)]
+
+
+@vectorised
+def _add_slopes(
+    other: Number, owns: Numbers, weights: Numbers, sums: Numbers, form: str
+) -> Numbers:
+    terms = zip(owns, weights, sums, strict=True)
+    return [total + weight * FORMS[form].slope(own, other) for own, weight, total in terms]
+
+
+_for_each_row = vectorised(lambda value: [value] * _ROWS)
+_finished = vectorised(lambda sums, form: [FORMS[form].finish(total) for total in sums])
+_gain = vectorised(lambda value, form: 1 if form == GIVEN else FORMS[form].gain(value))
+
+
+@cache
+def fill(form: str) -> Callable[..., None]:
+    """The stage that computes the static kernel, two columns of a few rows at a time."""
+
+    def fill(work: Pointer, at: Layout) -> None:
+        width, lanes, zeros = at.channels, at.lanes, _for_each_row(splat(work, 0))
+        x, y = advance(work, at.x * lanes + at.rows * at.pairs), advance(work, at.y * lanes)
+        for row in range(0, at.rows + 1, _ROWS):
+            of_x = _offsets(row, 1, at.rows, -at.pairs)
+            of_static = _offsets(row, 1, at.rows, at.stride * lanes)
+            for start in range(0, width, _CHUNK):
+                stop = start + _CHUNK if start + _CHUNK < width else width
+                for left in range(0, at.columns + 1, 2):
+                    right = left + (left < at.columns)
+                    to_left = advance(work, (at.static + left) * lanes)
+                    to_right = advance(work, (at.static + right) * lanes)
+                    lefts = rights = zeros
+                    if start:
+                        lefts, rights = (
+                            load_each(to_left, of_static),
+                            load_each(to_right, of_static),
+                        )
+                    for channel in range(start, stop):
+                        xs = load_each(advance(x, channel * at.x_stride * lanes), of_x)
+                        lefts = _add_terms(load(y, left * width + channel), xs, lefts, form)
+                        rights = _add_terms(load(y, right * width + channel), xs, rights, form)
+                    if stop == width:
+                        lefts, rights = _finished(lefts, form), _finished(rights, form)
+                    store_each(to_left, of_static, lefts)
+                    store_each(to_right, of_static, rights)
+
+    return stage(fill, form)
+
+
+@stage
+def difference(work: Pointer, at: Layout) -> None:
+    """z: the mixed second difference of the static kernel, shared among a cell's refinements."""
+    for row in range(at.rows):
+        above, below = at.static + row * at.stride, at.static + (row + 1) * at.stride
+        left = subtract(load(work, below), load(work, above))
+        for column in range(at.columns):
+            right = subtract(load(work, below + column + 1), load(work, above + column + 1))
+            store(work, at.coarse + row * at.columns + column, subtract(right, left))
+            left = right
+    parts = at.refinement
+    if parts > 1:
+        share = splat(work, 1 / (parts * parts))
+        for row in range(at.rows * parts):
+            for column in range(at.columns):
+                z = multiply(load(work, at.coarse + row // parts * at.columns + column), share)
+                for part in range(parts):
+                    store(work, at.fine + (row * at.columns + column) * parts + part, z)
+
+
+@cache
+def undo_difference(form: str) -> Callable[..., None]:
+    """The stage that overwrites the static kernel with its gain times the weighted dk by it."""
+
+    def undo_difference(work: Pointer, at: Layout) -> None:
+        parts, zero = at.refinement, splat(work, 0)
+        if parts > 1:
+            for cell in range(at.rows * at.columns):
+                row, column, total = cell // at.columns, cell % at.columns, zero
+                for fine_row in range(row * parts, (row + 1) * parts):
+                    first = at.fine + (fine_row * at.columns + column) * parts
+                    for part in range(parts):
+                        total = add(total, load(work, first + part))
+                store(work, at.coarse + cell, multiply(total, splat(work, 1 / (parts * parts))))
+        weight, accepted = load(work, at.weight), load(work, at.accepted)
+        for row in range(at.rows + 1):
+            left = zero
+            for column in range(at.columns + 1):
+                cell = at.coarse + row * at.columns + column
+                slot = at.static + row * at.stride + column
+                below = load(work, cell) if row < at.rows and column < at.columns else zero
+                above = load(work, cell - at.columns) if row > 0 and column < at.columns else zero
+                right = subtract(below, above)
+                gain = multiply(weight, _gain(load(work, slot), form))
+                store(work, slot, masked(accepted, multiply(subtract(right, left), gain)))
+                left = right
+
+    return stage(undo_difference, form)
+
+
+@cache
+def pull_back(form: str) -> Callable[..., None]:
+    """The stage of gradient[i] += the sum over j of static[i, j] * slope(own[i], other[j])."""
+
+    def pull_back(work: Pointer, at: Layout, of_x: int) -> None:
+        lanes, zeros = at.lanes, _for_each_row(splat(work, 0))
+        # Each path: its first point, its last, and the steps to its next point and channel and
+        # through the static kernel.
+        x = at.x * lanes + at.rows * at.pairs, at.rows, -at.pairs, at.x_stride * lanes, at.stride
+        y = at.y * lanes, at.columns, at.channels * lanes, lanes, 1
+        own, last, step, channel_step, static_step = x if of_x else y
+        other, other_last, other_step, other_channel_step, other_static_step = y if of_x else x
+        to_gradient = (at.x_gradient - at.x if of_x else at.y_gradient - at.y) * lanes
+        # Neighbouring points of x overlap, and a load must wait for a store that it overlaps.
+        gap = last // _ROWS + 1
+        for first in range(gap):
+            of_own = _offsets(first, gap, last, step)
+            of_static = _offsets(first, gap, last, static_step * lanes)
+            for start in range(0, other_last + 1, 2 * _CHUNK):
+                stop = start + 2 * _CHUNK if start + 2 * _CHUNK <= other_last else other_last + 1
+                for channel in range(at.channels):
+                    line = advance(work, own + channel * channel_step)
+                    other_line = advance(work, other + channel * other_channel_step)
+                    owns, sums = load_each(line, of_own), zeros
+                    for point in range(start, stop):
+                        static = advance(work, (at.static + point * other_static_step) * lanes)
+                        theirs = load(advance(other_line, point * other_step), 0)
+                        sums = _add_slopes(theirs, owns, load_each(static, of_static), sums, form)
+                    for row in range(_ROWS):
+                        if first + row * gap <= last:
+                            target = advance(line, to_gradient + of_own[row])
+                            store(target, 0, add(load(target, 0), sums[row]))
+
+    return stage(pull_back, form)

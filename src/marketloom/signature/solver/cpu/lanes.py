@@ -1,0 +1,205 @@
+"""Explicit vectors for Numba. LLVM maps them to AVX-512, AVX2 or Neon.
+
+The workspace is a pointer to floats, and a *slot* is one vector's worth of them. `load` and `store`
+move whole slots, and `vectorised` turns a Python function of symbols into inline instructions.
+"""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, codegen
+from numba.core.datamodel import default_manager
+from numba.extending import models, register_model
+
+from marketloom.signature.solver.cpu.symbols import VectorSymbol
+
+Pointer: TypeAlias = Any  # exists only in compiled code
+
+# Numba supplies an intrinsic's first argument, which a type checker cannot know.
+intrinsic: Any = numba.extending.intrinsic
+_with_constants = intrinsic(prefer_literal=True)
+
+_FEATURES = getattr(numba.config, "CPU_FEATURES", None)
+if _FEATURES is None:
+    _FEATURES = codegen.get_host_cpu_features()
+# At least two registers to a slot: one works while the other waits for its last result.
+SLOT_BYTES, REGISTER_SLOTS = (128, 16) if "+avx512f" in _FEATURES else (64, 8)
+
+
+class Vector(types.Type):
+    def __init__(self, dtype: types.Float) -> None:
+        self.dtype = dtype
+        element = ir.FloatType() if dtype.bitwidth == 32 else ir.DoubleType()
+        self.llvm = ir.VectorType(element, 8 * SLOT_BYTES // dtype.bitwidth)
+        super().__init__(f"Vector({dtype})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, vector.llvm)
+
+
+def _emitted(signature: Any, emit: Callable[..., Any]) -> Any:
+    """What an intrinsic returns, where `emit` takes a builder and the arguments' values."""
+    return signature, lambda context, builder, _, values: emit(builder, *values)
+
+
+def _place(builder: ir.IRBuilder, work: Any, start: ir.Value, *slots: ir.Value | int) -> ir.Value:
+    """The address of the vector that lies the sum of `slots` after the number at `start`."""
+    place = builder.bitcast(start, Vector(work.dtype).llvm.as_pointer())
+    for slot in slots:
+        place = builder.gep(place, [cgutils.intp_t(slot) if isinstance(slot, int) else slot])
+    return place
+
+
+@intrinsic
+def pointer(typing: Any, array: Any) -> Any:
+    """The start of a contiguous array."""
+
+    def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return context.make_array(array)(context, builder, values[0]).data
+
+    return types.CPointer(array.dtype)(array), write
+
+
+@intrinsic
+def advance(typing: Any, work: Any, numbers: Any) -> Any:
+    """A pointer moved by some numbers, which need not make whole slots."""
+    return _emitted(work(work, types.intp), lambda builder, start, n: builder.gep(start, [n]))
+
+
+@intrinsic
+def load(typing: Any, work: Any, slot: Any) -> Any:
+    def emit(builder: Any, start: Any, slot: Any) -> Any:
+        return builder.load(_place(builder, work, start, slot), align=4)
+
+    return _emitted(Vector(work.dtype)(work, types.intp), emit)
+
+
+@_with_constants
+def load_many(typing: Any, work: Any, slot: Any, count: Any) -> Any:
+    """A constant `count` of slots in a row."""
+
+    def emit(builder: Any, start: Any, slot: Any, _: Any) -> Any:
+        places = [_place(builder, work, start, slot, n) for n in range(count.literal_value)]
+        return cgutils.pack_array(builder, [builder.load(place, align=4) for place in places])
+
+    vectors = types.UniTuple(Vector(work.dtype), count.literal_value)
+    return _emitted(vectors(work, types.intp, count), emit)
+
+
+@intrinsic
+def load_each(typing: Any, work: Any, offsets: Any) -> Any:
+    """The vectors that start at a tuple of offsets, counted in numbers."""
+
+    def emit(builder: Any, start: Any, offsets: Any) -> Any:
+        starts = [builder.gep(start, [n]) for n in cgutils.unpack_tuple(builder, offsets)]
+        places = [_place(builder, work, each) for each in starts]
+        return cgutils.pack_array(builder, [builder.load(place, align=4) for place in places])
+
+    return _emitted(types.UniTuple(Vector(work.dtype), len(offsets))(work, offsets), emit)
+
+
+@intrinsic
+def store(typing: Any, work: Any, slot: Any, value: Any) -> Any:
+    """Write a vector, or a tuple of them to slots in a row."""
+
+    def emit(builder: Any, start: Any, slot: Any, held: Any) -> None:
+        vectors = [held] if isinstance(value, Vector) else cgutils.unpack_tuple(builder, held)
+        for n, vector in enumerate(vectors):
+            builder.store(vector, _place(builder, work, start, slot, n), align=4)
+
+    return _emitted(types.none(work, types.intp, value), emit)
+
+
+@intrinsic
+def store_each(typing: Any, work: Any, offsets: Any, vectors: Any) -> Any:
+    """The reverse of `load_each`."""
+
+    def emit(builder: Any, start: Any, *tuples: Any) -> None:
+        for n, vector in zip(*(cgutils.unpack_tuple(builder, t) for t in tuples), strict=True):
+            builder.store(vector, _place(builder, work, builder.gep(start, [n])), align=4)
+
+    return _emitted(types.none(work, offsets, vectors), emit)
+
+
+@intrinsic
+def splat(typing: Any, work: Any, number: Any) -> Any:
+    """`number` in every lane, in the precision of `work`."""
+    vector = Vector(work.dtype)
+
+    def emit(builder: Any, _: Any, number: Any) -> Any:
+        first = builder.insert_element(vector.llvm(None), number, cgutils.int32_t(0))
+        zeros = ir.VectorType(cgutils.int32_t, vector.llvm.count)(None)
+        return builder.shuffle_vector(first, first, zeros)
+
+    return _emitted(vector(work, work.dtype), emit)
+
+
+@intrinsic
+def lane_sum(typing: Any, vector: Any) -> Any:
+    """The sum over the lanes."""
+
+    def emit(builder: Any, value: Any) -> Any:
+        lanes = places = vector.llvm.count
+        while places := places // 2:
+            order = ir.VectorType(cgutils.int32_t, lanes)([n ^ places for n in range(lanes)])
+            value = builder.fadd(value, builder.shuffle_vector(value, value, order))
+        return builder.extract_element(value, cgutils.int32_t(0))
+
+    return _emitted(vector.dtype(vector), emit)
+
+
+def vectorised(function: Callable[..., Any]) -> Any:
+    """Make a function of symbols callable from Numba, on vectors, tuples of them and constants.
+
+    The first argument must not be a constant.
+    """
+
+    def define(typing: Any, *kinds: Any) -> Any:
+        vector = kinds[0] if isinstance(kinds[0], Vector) else kinds[0][0]
+
+        def trace(builder: Any, values: Any) -> Any:
+            def symbol(kind: Any, value: Any) -> Any:
+                if isinstance(kind, types.BaseTuple):
+                    return [symbol(vector, part) for part in cgutils.unpack_tuple(builder, value)]
+                is_vector = kind == vector
+                return (
+                    VectorSymbol(builder, vector.llvm, value) if is_vector else kind.literal_value
+                )
+
+            return function(*map(symbol, kinds, values))
+
+        def kind_of(item: Any) -> Any:
+            nested = isinstance(item, list | tuple)
+            return types.Tuple([kind_of(part) for part in item]) if nested else vector
+
+        def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            def pack(item: Any) -> Any:
+                if isinstance(item, list | tuple):
+                    return context.make_tuple(builder, kind_of(item), [pack(part) for part in item])
+                return VectorSymbol(builder, vector.llvm, values[0]).value_of(item)
+
+            return pack(trace(builder, values))
+
+        # A trial run into a function that is thrown away shows the shape of the result.
+        trial = ir.Function(ir.Module(), ir.FunctionType(ir.VoidType(), []), "trial")
+        blanks = [default_manager[kind].get_value_type()(ir.Undefined) for kind in kinds]
+        return kind_of(trace(ir.IRBuilder(trial.append_basic_block()), blanks))(*kinds), write
+
+    # Numba reads the arguments' names from the signature, after that of its typing context.
+    context = inspect.Parameter("typing", inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    parameters = [context, *inspect.signature(function).parameters.values()]
+    define.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return _with_constants(define)
+
+
+add = vectorised(lambda a, b: a + b)
+subtract = vectorised(lambda a, b: a - b)
+multiply = vectorised(lambda a, b: a * b)
+masked = vectorised(lambda mask, value: (mask > 0).where(value, 0))
