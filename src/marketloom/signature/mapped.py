@@ -18,6 +18,7 @@ from marketloom.signature.kernel import Kernel, Mean, X, Y, equal, grouped
 from marketloom.signature.solver.accuracy import Accuracy
 from marketloom.signature.solver.forms import INNER_PRODUCT
 from marketloom.signature.solver.problems import Problem, solve
+from marketloom.signature.solver.tiles import Part
 from marketloom.signature.static.base import StaticKernel
 
 _MANY_CELLS = 2**24  # some milliseconds
@@ -30,7 +31,7 @@ class MappedKernel(Kernel):
     ) -> None:
         settings, slope = static.parameters(), static.slope()
         super().__init__(x, y, settings)
-        sets = self.given[:1] if y is x else self.given
+        sets = list(self.given[:1] if y is x else self.given)
         followed = slope is None and any(map(needs_gradient, (*sets, *settings)))
         if followed or on_gpu(self.tensor):
             model = self.tensor.new_empty(0, dtype=library(self.tensor).float64)
@@ -56,13 +57,13 @@ class MappedKernel(Kernel):
             (grouped(paths, groups) for paths in self._features),
             self._accuracy(groups),
         )
-        part = "upper" if equal(*self._features) else "all"
+        part: Part = "upper" if equal(*self._features) else "all"
         (problem,) = solve([Problem(self._form, accuracy, self._extent, x, y, part)])
 
         def pull_back(weights: Array) -> Sequence[Array]:
             """Solves again, since keeping the grids would cost memory for each pair."""
             # Separate tensors with equal values each need their own gradient from every entry.
-            part = "upper" if self.given[X] is self.given[Y] else "all"
+            part: Part = "upper" if self.given[X] is self.given[Y] else "all"
             weights = to_numpy(weights).reshape(groups, x.shape[1], y.shape[1])
             weights = np.multiply(weights, self._slope, dtype=np.float64)
             again = Problem(self._form, accuracy, self._extent, x, y, part, self._wanted, weights)

@@ -25,7 +25,7 @@ class CpuSolver(PairSolver):
         )
         arguments = (
             *(layout.workspace(at, dtype), at, packing.windows(at), stages, attempt),
-            *((self.x, self.y), (xs, ys), weights if gradient else _NO_WEIGHTS),
+            *((self.x, self.y), (xs, ys), _NO_WEIGHTS if weights is None else weights),
             *((self.x_gradient, self.y_gradient), table),
         )
         turn, choice = blocks.solve_pairs(*arguments, 0)

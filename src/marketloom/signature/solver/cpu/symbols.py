@@ -70,4 +70,4 @@ def _power_of_two(degree: int) -> list[float]:
     """The coefficients of a polynomial that is close to 2^x on [-1/2, 1/2]."""
     series = Polynomial([math.log(2) ** n / math.factorial(n) for n in range(18)])
     shortened = series.convert(domain=[-0.5, 0.5], kind=Chebyshev).cutdeg(degree)
-    return shortened.convert(kind=Polynomial).coef.tolist()
+    return list(map(float, shortened.convert(kind=Polynomial).coef))
