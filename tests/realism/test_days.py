@@ -10,6 +10,7 @@ from marketloom.core.folder import plain
 from marketloom.core.paths import Paths
 from marketloom.realism import DAY_FACTS, compare_days, day_facts, fact_matrix
 from marketloom.realism.statistics import dependence
+from marketloom.realism.statistics.classifier import classifier_test
 from marketloom.realism.statistics.curves import ks_distance
 from marketloom.realism.statistics.ranks import Sample, pooled_ranks, rank_test
 from tests.realism.samples import toy_days
@@ -80,7 +81,32 @@ def test_a_wrong_model_is_caught_and_its_fault_named():
 
 def test_days_that_are_too_alike_are_caught():
     comparison = compare_days(toy_days(60, 1, spread=0.6), toy_days(200, 2, spread=0))
-    assert "Volatility: too little variation from day to day." in comparison["verdict"]["wrong"]
+    assert "Volatility: too little variation from day to day" in str(comparison["verdict"]["wrong"])
+    assert comparison["verdict"]["grade"] == "fail"
+
+
+@pytest.mark.parametrize(("volatility", "grade"), [(1.15e-3, "close"), (1.5e-3, "fail")])
+def test_the_grade_follows_the_size_of_a_difference_not_its_certainty(volatility, grade):
+    comparison = compare_days(toy_days(500, 1), toy_days(500, 2, volatility=volatility))
+    assert list(faults(comparison)) == ["volatility"]
+    assert comparison["verdict"]["grade"] == grade
+
+
+def test_the_markets_own_move_does_not_make_a_small_fault_large():
+    later, training = toy_days(40, 1, volatility=0.5e-3), toy_days(500, 3)
+    small, large = (
+        compare_days(later, toy_days(500, 2, volatility=volatility), training=training)
+        for volatility in (1.15e-3, 1.5e-3)
+    )
+    assert small["classifier"]["auc"] > 0.8
+    assert (small["verdict"]["grade"], large["verdict"]["grade"]) == ("close", "fail")
+
+
+def test_the_classifier_sees_what_no_one_fact_shows():
+    real, simulated = np.random.default_rng(0).normal(size=(2, 300, 6))
+    real[:, 1] = real[:, 0]
+    block = np.arange(300) // 10
+    assert classifier_test(Sample(real, block), Sample(simulated, block)).caught
 
 
 def test_five_days_catch_a_gross_fault_and_admit_their_limits():

@@ -25,7 +25,7 @@ def test_the_fit_page_says_first_when_a_baseline_wins():
     for sentence in ("A baseline wins: GARCH", "worse than GARCH", "Prices move too little"):
         assert sentence in verdict
         assert sentence in str(result)
-    assert 'alt="Losses"' in result.html
+    assert 'aria-label="Losses"' in result.html
 
 
 def test_one_real_day_against_a_flat_market_renders_without_a_verdict():

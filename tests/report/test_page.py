@@ -1,23 +1,25 @@
-import base64
+import html
 import json
 import re
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 from marketloom.core.words import number
 from marketloom.report import Result
-from marketloom.report.layout.charts import chart
+from marketloom.report.layout.axes import Axis
+from marketloom.report.layout.charts import Chart, Line
 from marketloom.report.layout.page import Bullets, Marked, Page, Section, Table, Tile, Verdict
 
-NAME = "<script>$a_$ & 円</script>"
+NAME = '<script>"$a_$ & 円</script>'
 
 
 def page(content):
-    figure = chart(NAME, lambda axes: axes.plot([0, 1], label=NAME), x=NAME, caption=NAME)
+    figure = Chart(
+        NAME, [Line([0, 1], [0, 0], "real", NAME)], Axis(NAME), Axis.of_rows([NAME]), NAME
+    )
     table = Table([NAME, "b"], [[Marked(NAME, "bad"), content["value"][0]]], NAME)
-    verdict = Verdict(NAME, "good", [NAME], NAME, [NAME], [Tile(NAME, NAME, NAME)], [NAME])
+    verdict = Verdict(NAME, "good", [NAME], [Tile(NAME, NAME, NAME)], {NAME: [NAME]}, [NAME])
     return Page(NAME, NAME, verdict, [Section(NAME, [NAME, Bullets([NAME]), table, figure])])
 
 
@@ -29,8 +31,8 @@ def result():
 
 def test_names_stay_text_on_the_page_and_in_figures(result):
     assert "<script" not in result.html
-    image = base64.b64decode(re.search(r"base64,([^\"]+)", result.html)[1])
-    assert list(ElementTree.fromstring(image).itertext()).count(NAME) == 2
+    figure = re.search("<figure.*</figure>", result.html, re.S)[0]
+    assert html.unescape(figure).count(NAME) == 6
 
 
 def test_the_page_needs_nothing_from_elsewhere(result):

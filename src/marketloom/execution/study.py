@@ -76,6 +76,7 @@ def study_impact(
                 "minutes": (own.end - own.start) / SECOND / 60,
                 "participation": daily["participation"].mean(),
                 **{name: interval(daily[name]) for name in _FIGURES},
+                "square_root_bp": law,
                 "square_root_ratio": interval(peak / (law or np.nan)),
                 "left_later": _ratio(daily["later_impact_bp"], peak, weights),
                 "left_at_close": _ratio(daily["closing_impact_bp"], peak, weights),

@@ -13,7 +13,7 @@ from marketloom.core.model import Model, check_seed
 from marketloom.core.output import Draft, optional_folder
 from marketloom.core.progress import log
 from marketloom.data import Reading
-from marketloom.jobs.calibrating.parts import earlier_files, read_parts, read_real
+from marketloom.jobs.calibrating.parts import differing, earlier_files, read_parts, read_real
 from marketloom.jobs.calibrating.plan import Plan, Vary
 from marketloom.jobs.calibrating.search import Real
 from marketloom.jobs.calibrating.start import check_vary
@@ -136,7 +136,8 @@ def _apart(
         log.info("%s, %d of %d:", name, len(results) + 1, len(parts))
         results[name] = _whole(source, days, plan, draft.inside(name) if draft else None, None)
     kept = ("subtitle", "parameters", "intervals", "ranges", "findings", "days")
-    content = {"by": by, "parts": {n: {key: r[key] for key in kept} for n, r in results.items()}}
+    briefs = {name: {key: result[key] for key in kept} for name, result in results.items()}
+    content = {"by": by, "parts": briefs, "differing": differing(briefs)}
     models = {name: result.model for name, result in results.items()}
     result = Result(content, page=parts_page, summary=parts_summary, folder=out, model=models)
     if draft:

@@ -18,6 +18,11 @@ class Fact(NamedTuple):
     high: str
     skewed: bool = False
 
+    @property
+    def negligible(self) -> float:
+        """A gap that matters to no one, however alike the real paths are. 5% of a skewed fact."""
+        return 0.05 if self.skewed else 0.02 if self.unit in ("correlation", "share") else 0.0
+
 
 def fact_matrix(values: Mapping[str, np.ndarray], facts: Mapping[str, Fact]) -> np.ndarray:
     """`values` as (path, fact), with the logarithms of the skewed ones."""

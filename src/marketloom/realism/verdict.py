@@ -1,4 +1,4 @@
-"""An assessment in plain words."""
+"""An assessment in plain words: what differs, by how much, and what the data cannot show."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,88 +6,138 @@ from typing import Any
 from marketloom.core.words import count_of, in_unit, number
 from marketloom.realism.statistics.dependence import BLOCKS_FOR_SPELLS
 
-_TOO_FEW = 4
+Assessment = Mapping[str, Any]
+
+_FEWEST_INDEPENDENT = 4
 _GROSS_SHIFT = 1.2
-_SMALL_SHIFT, _SMALL_AUC = 0.75, 0.8
+_LARGE_AUC, _AUC_SLACK = 0.8, 0.05
 
 
 def verdict(
-    assessment: Mapping[str, Any], noun: str, faults: Sequence[str] = (), notes: Sequence[str] = ()
+    assessment: Assessment, noun: str, faults: Sequence[str] = (), notes: Sequence[str] = ()
 ) -> dict[str, Any]:
-    """`grade` is pass, close, fail or unknown. `faults` are grave ones found by other checks."""
-    facts, classifier = assessment["facts"], assessment["classifier"] or {}
-    off = [fact for fact in facts if fact["status"] == "wrong"]
-    off.sort(key=lambda fact: (fact["aspect"] != "level", -abs(fact["shift"])))
-    moved = [fact["name"] for fact in facts if fact["status"] == "moved"]
-    wrong = [*faults, *(_sentence(fact, noun) for fact in off)]
-    auc = classifier.get("auc", 0.5)
-    floor = classifier.get("yardstick") if "training" in assessment["counts"] else None
-    caught = classifier.get("caught", False) and not (floor and auc < floor + 0.05)
-    if caught and not wrong:
-        wrong = [f"No one fact stands out, but together they give the simulated {noun}s away."]
-    scarce = min(("real", "simulated"), key=assessment["independent"].get)
-    fewest = assessment["independent"][scarce]
-    few = count_of(assessment["counts"][scarce], f"{scarce} {noun}")
-    if fewest < assessment["counts"][scarce]:
-        few += f", worth {fewest:,} independent,"
+    """`grade` is pass, close, fail or unknown. The first `large` of `wrong` make it a fail.
 
+    `faults` are large ones that other checks found.
+    """
+    facts = assessment["facts"]
+    large, small = _differences(assessment, noun, faults)
     coarse = bool(assessment["detectable_shift"] > _GROSS_SHIFT)
-    tally = f"{len(off)} of {len(facts)} facts {'is' if len(off) == 1 else 'are'} off"
-    if wrong:
-        shift = max((abs(fact["shift"]) for fact in off), default=0)
-        grade = "fail" if faults or shift > _SMALL_SHIFT or auc > _SMALL_AUC else "close"
-        headline = {
-            "fail": f"The simulated {noun}s do not pass for real ones",
-            "close": f"The simulated {noun}s are close to real ones, but not the same",
-        }[grade] + (f": {tally}." if off else ".")
-    elif fewest < _TOO_FEW:
+    independent, few = _scarcer_side(assessment, noun)
+    moved = any(fact["status"] == "moved" for fact in facts)
+    subject = f"The simulated {noun}s"
+    if large:
+        grade = "fail"
+        tally = count_of(len(large), "large difference") + f" and {len(small)} small" * bool(small)
+        headline = f"{subject} do not pass for real ones: {tally}."
+    elif small:
+        grade, tally = "close", count_of(len(small), "small difference")
+        headline = f"{subject} are close to real ones: {tally} in {len(facts)} facts."
+    elif independent < _FEWEST_INDEPENDENT:
         grade, headline = "unknown", f"No verdict: {few} cannot show whether the model is right."
-    elif moved or classifier.get("caught"):
-        grade = "close"
-        headline = f"The simulated {noun}s match the training data, but the market then changed."
+    elif moved or (assessment["classifier"] or {}).get("caught"):
+        grade, headline = (
+            "close",
+            f"{subject} match the training data, but the market then changed.",
+        )
     elif coarse:
         grade, headline = "pass", f"No fault was found, but {few} can show only gross ones."
     else:
-        grade = "pass"
-        headline = f"The simulated {noun}s pass for real ones on all {len(facts)} facts."
+        grade, headline = "pass", f"{subject} pass for real ones on all {len(facts)} facts."
+    return {
+        "grade": grade,
+        "headline": headline,
+        "coarse": coarse,
+        "wrong": large + small,
+        "large": len(large),
+        "limits": [*notes, *_limits(assessment, noun, grade)],
+    }
 
-    limits = list(notes)
+
+def side_by_side(
+    values: Mapping[str, float], unit: str, remarks: Mapping[str, str] | None = None
+) -> str:
+    """The simulated, the real and any training value, each with its side's name and remark."""
+    names = {"simulated": "simulated", "real": "real"}
+    if "training" in values:
+        names |= {"real": "held out", "training": "in training"}
+    return ", ".join(
+        f"{in_unit(values[side], unit)} {name}{(remarks or {}).get(side, '')}"
+        for side, name in names.items()
+    )
+
+
+def _differences(
+    assessment: Assessment, noun: str, faults: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    """The large and the small ones, worst first."""
+    off = [fact for fact in assessment["facts"] if fact["status"] == "wrong"]
+    off.sort(key=lambda fact: (fact["aspect"] != "level", -abs(fact["shift"])))
+    large = [*faults, *(_sentence(fact, noun) for fact in off if fact["large"])]
+    small = [_sentence(fact, noun) for fact in off if not fact["large"]]
+    if not large and (auc := _telling_auc(assessment)):
+        sentence = (
+            f"No one fact is far off, but together they give the simulated {noun}s away to a "
+            f"classifier (AUC {assessment['classifier']['auc']:.2f})."
+        )
+        if auc > _LARGE_AUC:
+            large.append(sentence)
+        elif not small:
+            small.append(sentence)
+    return large, small
+
+
+def _telling_auc(assessment: Assessment) -> float | None:
+    """The AUC that counts against the model: none that luck or the market's own move explains."""
+    classifier = assessment["classifier"]
+    if not classifier or not classifier["caught"]:
+        return None
+    auc = classifier["auc"]
+    if classifier["training_auc"] is None:
+        return auc
+    explained = auc < classifier["yardstick"] + _AUC_SLACK
+    return None if explained else min(auc, classifier["training_auc"])
+
+
+def _sentence(fact: Mapping[str, Any], noun: str) -> str:
+    against, size = fact["against"], abs(fact["size"])
+    if fact["aspect"] == "spread":
+        times = f"{size:.2f}" if size < 100 else "over 100"
+        return f"{fact['finding']} from {noun} to {noun}: {times} times the {against} data's."
+    values = side_by_side(fact, fact["unit"], {against: f" ({size:,.1f} s.d. apart)"})
+    return f"{fact['finding']}. {fact['name']} ({fact['unit']}): {values}."
+
+
+def _scarcer_side(assessment: Assessment, noun: str) -> tuple[int, str]:
+    """Its number of independent paths, and that in words."""
+    side = min(("real", "simulated"), key=assessment["independent"].get)
+    independent, count = assessment["independent"][side], assessment["counts"][side]
+    worth = f", worth {independent:,} independent," if independent < count else ""
+    return independent, count_of(count, f"{side} {noun}") + worth
+
+
+def _limits(assessment: Assessment, noun: str, grade: str) -> list[str]:
+    facts, limits = assessment["facts"], []
+    independent, few = _scarcer_side(assessment, noun)
     if grade == "unknown" and (outside := [fact["name"] for fact in facts if fact["outside"]]):
         limits.append(
             f"Still, on {len(outside)} of {len(facts)} facts the real values lie beyond those of "
             f"every simulated {noun}: {'; '.join(outside)}."
         )
-    if moved:
+    if moved := [fact["name"] for fact in facts if fact["status"] == "moved"]:
         limits.append(
             "The real data itself changed between the training and the held-out dates, so these "
             f"are not counted against the model: {'; '.join(moved)}."
         )
-    if fewest >= _TOO_FEW:
+    if independent >= _FEWEST_INDEPENDENT:
         limits.append(
             f"With {few} a fact that is off by less than about "
-            f"{number(assessment['detectable_shift'], 2)} standard deviations between {noun}s "
-            "will usually go unseen."
+            f"{number(assessment['detectable_shift'], 2)} standard deviations (s.d.) between "
+            f"{noun}s will usually go unseen."
         )
     if assessment["independent"]["real"] < BLOCKS_FOR_SPELLS:
         limits.append(
             f"So few real {noun}s cannot show rare events or how the market changes from one "
             "period to the next, and an unusual spell can make a right model look wrong."
         )
-    return {
-        "grade": grade,
-        "headline": headline,
-        "coarse": coarse,
-        "wrong": wrong,
-        "limits": limits,
-    }
-
-
-def _sentence(fact: Mapping[str, Any], noun: str) -> str:
-    side = fact["against"]
-    if fact["aspect"] == "spread":
-        return f"{fact['finding']} from {noun} to {noun}."
-    simulated, real = (in_unit(fact[key], fact["unit"]) for key in ("simulated", side))
-    return (
-        f"{fact['finding']}. {fact['name']} ({fact['unit']}): {simulated} simulated, "
-        f"{real} {'real' if side == 'real' else 'in the training data'}."
-    )
+    return limits

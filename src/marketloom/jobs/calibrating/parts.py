@@ -79,6 +79,15 @@ def earlier_files(out: str | Path | None) -> list[str]:
         return []
 
 
+def differing(parts: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    """The parameters whose intervals, in the parts' results, share no value."""
+    ends: dict[str, list[tuple[float, float]]] = {}
+    for part in parts.values():
+        for name, interval in part["intervals"].items():
+            ends.setdefault(name, []).append(interval)
+    return [name for name, own in ends.items() if np.max(own, axis=0)[0] > np.min(own, axis=0)[1]]
+
+
 def _named(data: Any) -> list[tuple[str, Any]]:
     """Files by their names, or by their folders' too where names repeat; the rest by number."""
     if isinstance(data, Mapping):

@@ -57,7 +57,7 @@ def compare_days(
     if "volume" not in sides["real"].channels:
         notes.append("Volume was not compared, since not both sides have it.")
     real = sides["real"]
-    assessment = assess(day_facts, DAY_FACTS, real, sides["simulated"], sides.get("training"), seed)
+    assessment = assess(day_facts, DAY_FACTS, sides, seed)
 
     description = (
         f"{count_of(len(real), 'real day')}{date_span(real.dates)}, in {_span(1, real)} bars "
@@ -133,14 +133,18 @@ def _distance(
     }
 
 
+def _smallest_move(moves: np.ndarray) -> float:
+    """Of a usual day: one tick, if prices lie on ticks."""
+    smallest = np.abs(moves).min(axis=1, initial=np.inf, where=moves != 0)
+    return float(np.nan_to_num(np.median(smallest), posinf=0))
+
+
 def _curves(days: Paths, real_moves: np.ndarray) -> list[Curve]:
     moves = BP * returns(days)
-    drawn = [
-        curves.distribution(
-            f"{_span(lag, days)} returns", "return (bp)", _over(moves, lag), _over(real_moves, lag)
-        )
-        for lag in _lags(moves)
-    ]
+    tick, drawn = _smallest_move(real_moves), []
+    for lag in _lags(moves):
+        over = _over(moves, lag), _over(real_moves, lag)
+        drawn.append(curves.distribution(f"{_span(lag, days)} returns", "return (bp)", *over, tick))
     drawn.append(curves.tail("Tails", "absolute return (bp)", moves, real_moves))
     unsigned = series.standardised(np.abs(moves))
     drawn += curves.memory_curves(series.standardised(moves), unsigned, "bar")

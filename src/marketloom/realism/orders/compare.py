@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from marketloom.core.errors import DataError
-from marketloom.core.words import count_of, in_unit
+from marketloom.core.words import count_of
 from marketloom.realism.days.facts import BP
 from marketloom.realism.orders.flow import OrderFlow, level_count, order_flow, two_sided
 from marketloom.realism.statistics import curves, series
 from marketloom.realism.statistics.curves import Curve
+from marketloom.realism.verdict import side_by_side
 
 Tape = tuple[Any, Any]
 
@@ -152,8 +153,6 @@ def _is_off(row: dict[str, Any]) -> bool:
 
 
 def _sentence(row: dict[str, Any]) -> str:
-    real, simulated = row["values"]["real"], row["values"]["simulated"]
-    return (
-        f"{row['name']} ({row['unit']}) is too {'high' if simulated > real else 'low'}: "
-        f"{in_unit(simulated, row['unit'])} simulated, {in_unit(real, row['unit'])} real."
-    )
+    values, unit = row["values"], row["unit"]
+    fault = "high" if values["simulated"] > values["real"] else "low"
+    return f"{row['name']} ({unit}) is too {fault}: {side_by_side(values, unit)}."

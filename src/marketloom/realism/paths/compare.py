@@ -50,9 +50,8 @@ def compare_paths(
         sides["training"] = training
     changes = {side: channels.changes(channels.matching(p, side)) for side, p in sides.items()}
     sides = {side: paths.select(channels.names) for side, paths in sides.items()}
-    assessment = assess(
-        channels.facts, channels.described(), real, sides["simulated"], sides.get("training"), seed
-    )
+    tested = {side: paths for side, paths in sides.items() if side not in baselines}
+    assessment = assess(channels.facts, channels.described(), tested, seed)
     block = dependence.blocks(real)
     measures = curves.pooled_measures(partial(path_measures, channels), changes, block, seed)
     distances = _marginals(channels, changes, block, seed)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from marketloom.core.words import number
 from marketloom.realism.paths.facts import Channels
 from marketloom.realism.statistics import curves, dependence, series
+from marketloom.realism.verdict import side_by_side
 
 _RISK_TOLERANCE, _RISK_YARDSTICKS = 0.25, 2
 _ENOUGH_FOR_TAILS = 1000
@@ -82,8 +82,6 @@ def _excess(row: Mapping[str, Any]) -> float:
 
 
 def _sentence(row: Mapping[str, Any]) -> str:
-    simulated, real = row["values"]["simulated"], row["values"]["real"]
-    return (
-        f"Risk is {'overstated' if simulated > real else 'understated'}. {row['name']} "
-        f"({row['unit']}): {number(simulated)} simulated, {number(real)} real."
-    )
+    values = row["values"]
+    fault = "overstated" if values["simulated"] > values["real"] else "understated"
+    return f"Risk is {fault}. {row['name']} ({row['unit']}): {side_by_side(values, row['unit'])}."

@@ -8,6 +8,7 @@ import numpy as np
 from marketloom.realism.statistics import dependence, series
 
 MAX_PATHS = 4096
+_BINS_A_SIDE = 15
 
 
 class Curve(NamedTuple):
@@ -45,10 +46,17 @@ def shares(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
     return np.bincount(cell.ravel(), minlength=bins * len(values)).reshape(-1, bins) / len(cell[0])
 
 
-def distribution(title: str, unit: str, values: np.ndarray, real: np.ndarray) -> Curve:
-    """The density of `values` on bins chosen from `real`."""
-    edges = np.linspace(-1, 1, 32) * _reach(real)
-    density = shares(values, edges)[:, 1:-1] / (edges[1] - edges[0])
+def distribution(
+    title: str, unit: str, values: np.ndarray, real: np.ndarray, tick: float = 0.0
+) -> Curve:
+    """The density of `values` on bins chosen from `real`, each an odd number of any `tick` wide."""
+    width = _reach(real) / (_BINS_A_SIDE + 0.5)
+    if tick:
+        # Otherwise some bins would hold a tick more than others, or none.
+        width = tick * (2 * (width / tick // 2) + 1)
+    bins = int(np.clip(_reach(real) / width, 2, 2 * _BINS_A_SIDE))
+    edges = width * np.arange(-bins - 0.5, bins + 1)
+    density = shares(values, edges)[:, 1:-1] / width
     return Curve(title, unit, "density", (edges[1:] + edges[:-1]) / 2, density, ("log_y",))
 
 
@@ -107,4 +115,5 @@ def pooled_measures(
 
 
 def _reach(real: np.ndarray) -> float:
+    """Five standard deviations about zero."""
     return 5 * float(np.sqrt(np.mean(real**2))) or 1.0

@@ -1,27 +1,22 @@
 """The page and summary of symbols or periods that were calibrated apart."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 
 from marketloom.core.words import number
-from marketloom.report.calibration.whole import aligned, span
-from marketloom.report.layout.charts import SIMULATED, Chart, chart
-from marketloom.report.layout.page import Page, Section, Table, Verdict
+from marketloom.report.calibration.whole import span
+from marketloom.report.layout.axes import Axis
+from marketloom.report.layout.charts import Chart, Line, segments
+from marketloom.report.layout.page import Page, Saved, Section, Table, Verdict
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-Saved = Mapping[str, Any]
+_ROW_PIXELS = 24
 
 
 def parts_page(result: Saved) -> Page:
     parts, by = result["parts"], result["by"]
     charts = [_interval_chart(parts, name) for name in _names(parts)]
-    verdict = Verdict(_headline(parts), "warn" if _misfits(parts) else "plain", lead=_lead(parts))
+    verdict = Verdict(
+        _headline(result["differing"]), "warn" if _misfits(parts) else "plain", lead=_lead(parts)
+    )
     subtitle = f"{len(parts)} calibrations; each has its own folder, with a full report"
     sections = [Section("Parameters", [_table(result), *charts])]
     return Page(f"Calibration by {by}", subtitle, verdict, sections)
@@ -29,30 +24,19 @@ def parts_page(result: Saved) -> Page:
 
 def parts_summary(result: Saved) -> str:
     table = _table(result)
-    rows = [list(map(number, row)) for row in [table.header, *table.rows]]
-    words = [_headline(result["parts"]), *_lead(result["parts"])]
-    return "\n".join([*words, "", aligned(rows), table.caption])
+    words = [_headline(result["differing"]), *_lead(result["parts"])]
+    return "\n".join([*words, "", *table.lines(), table.caption])
 
 
 def _names(parts: Saved) -> list[str]:
     return list(dict.fromkeys(name for part in parts.values() for name in part["parameters"]))
 
 
-def _having(parts: Saved, name: str) -> dict[str, Saved]:
-    return {label: part for label, part in parts.items() if name in part["parameters"]}
-
-
 def _misfits(parts: Saved) -> list[str]:
     return [label for label, part in parts.items() if not part["findings"]["fits"]]
 
 
-def _headline(parts: Saved) -> str:
-    differing = []
-    for name in _names(parts):
-        lows, highs = zip(
-            *(p["intervals"][name] for p in _having(parts, name).values()), strict=True
-        )
-        differing += [name] * (max(lows) > min(highs))
+def _headline(differing: list[str]) -> str:
     if not differing:
         return "No parameter differs by more than its intervals."
     return f"These differ by more than their intervals: {', '.join(differing)}."
@@ -95,14 +79,13 @@ def _cell(part: Saved, name: str) -> str | None:
 
 
 def _interval_chart(parts: Saved, name: str) -> Chart:
-    own = _having(parts, name)
-
-    def draw(axes: Axes) -> None:
-        rows = range(len(own))
-        lows, highs = np.transpose([p["intervals"][name] for p in own.values()])
-        axes.hlines(rows, lows, highs, SIMULATED)
-        axes.plot([p["parameters"][name] for p in own.values()], rows, "o", color=SIMULATED)
-        axes.set_yticks(rows, list(own))
-        axes.set_ylim(len(own) - 0.5, -0.5)
-
-    return chart(name, draw, x="estimate and 90% interval", height=1 + 0.25 * len(own))
+    own = {label: part for label, part in parts.items() if name in part["parameters"]}
+    rows = -np.arange(len(own))
+    lows, highs = np.transpose([part["intervals"][name] for part in own.values()])
+    estimates = [part["parameters"][name] for part in own.values()]
+    marks = [
+        segments((lows, highs), (rows, rows), "simulated"),
+        Line(estimates, rows, "simulated", style="dots"),
+    ]
+    x, y = Axis("estimate and 90% interval"), Axis.of_rows(list(own))
+    return Chart(name, marks, x, y, height=_ROW_PIXELS * len(own))

@@ -1,69 +1,49 @@
 """The heat map of a calibration's score."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 
 from marketloom.core.words import number
-from marketloom.report.layout.charts import ALERT, REAL, SIMULATED, Chart, chart
-from marketloom.report.realism.curves import floats
+from marketloom.report.layout.axes import Axis
+from marketloom.report.layout.charts import Cells, Chart, Colour, Line, floats
+from marketloom.report.layout.page import Saved
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_MARKERS: dict[str, dict[str, Any]] = {
-    "parameters": {"marker": "o", "color": ALERT, "markerfacecolor": "none"},
-    "truth": {"marker": "+", "color": REAL},
+_PINS: dict[str, tuple[Colour, str]] = {
+    "parameters": ("amber", "estimate"),
+    "truth": ("real", "truth"),
 }
+_SCORE = "score above the best cell"
 
 
-def score_map(result: Mapping[str, Any]) -> list[Chart]:
+def score_map(result: Saved) -> list[Chart]:
     """The score over the first two parameters, or along the only one; nothing if all failed."""
-    names, values = result["landscape"]["names"], result["landscape"]["values"]
-    scores = floats(result["landscape"]["scores"])
+    landscape = result["landscape"]
+    tried = dict(zip(landscape["names"], landscape["values"], strict=True))
+    scores = floats(landscape["scores"])
     if np.isnan(scores).all():
         return []
+    axes = [Axis(name, ticks=dict(enumerate(map(number, own)))) for name, own in tried.items()]
+    marks = []
+    for key in (key for key in _PINS if key in result):
+        x, y, *_ = *([_place(result[key][name], own)] for name, own in tried.items()), [0]
+        marks.append(Line(x, y, *_PINS[key], style="dots" if marks else "pins"))
 
-    def draw(axes: Axes) -> None:
-        if len(names) == 1:
-            axes.plot(scores, color=SIMULATED, marker=".")
-        else:
-            _cells(axes, scores.T)
-            axes.set_yticks(range(len(values[1])), map(number, values[1]))
-        axes.set_xticks(range(len(values[0])), map(number, values[0]))
-        for key in (key for key in _MARKERS if key in result):
-            places = [
-                _place(result[key][name], own) for name, own in zip(names, values, strict=True)
-            ]
-            axes.plot(*[*places, 0][:2], linestyle="", markersize=11, mew=2, **_MARKERS[key])
-
-    caption = "Lower is better, and the lowest is zero. The ring marks the estimate"
-    caption += " and the cross the truth." if "truth" in result else "."
+    caption = "Lower is better, and the lowest is zero."
     if np.isnan(scores).any():
-        caption += " The model failed in the blank cells."
-    if len(result["parameters"]) > len(names):
+        caption += " The model failed in the grey cells."
+    if len(result["parameters"]) > len(tried):
         on_grid = result["search"]["method"] == "grid"
         others = "at their best for each cell" if on_grid else "held at the estimate"
         caption += f" The other parameters are {others}."
-    y = names[1] if names[1:] else "score"
-    return [chart("The score", draw, x=names[0], y=y, caption=caption, wide=True, height=4.4)]
+    if len(axes) == 1:
+        marks.insert(0, Line(range(len(scores)), scores, "simulated"))
+        return [Chart("The score", marks, axes[0], Axis(_SCORE), caption, wide=True)]
+    return [Chart("The score", marks, axes[0], axes[1], caption, True, 300, _cells(scores))]
 
 
-def _cells(axes: Axes, scores: np.ndarray) -> None:
-    from matplotlib.colors import SymLogNorm
-
+def _cells(scores: np.ndarray) -> Cells:
     # Scores soar far from the best fit, and on an even scale would hide the valley.
-    positive = scores[scores > 0]
-    norm = SymLogNorm(positive.min() if len(positive) else 1, vmin=0)
-    rows, columns = map(np.arange, scores.shape)
-    mesh = axes.pcolormesh(columns, rows, scores, cmap="Blues", norm=norm)
-    ticks = [0, *np.geomspace(norm.linthresh, max(np.nanmax(scores), norm.linthresh), 4)]
-    bar = axes.figure.colorbar(mesh, label="score above the best cell")
-    bar.set_ticks(ticks, labels=[number(float(tick), 2) for tick in ticks])
-    bar.minorticks_off()
+    palest = scores[scores > 0].min(initial=max(np.nanmax(scores), 1e-12)) / 2
+    return Cells(scores.clip(min=palest), Axis(_SCORE, "log"))
 
 
 def _place(value: float, values: list[float]) -> float:

@@ -1,19 +1,15 @@
 """The page and summary of `calibrate` and `demo`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from marketloom.core.words import count_of, number
 from marketloom.report.calibration.score_map import score_map
-from marketloom.report.layout.page import Bullets, Marked, Page, Section, Table, Verdict
+from marketloom.report.layout.page import Bullets, Marked, Page, Saved, Section, Table, Verdict
 from marketloom.report.realism.comparison import (
     comparison_sections,
-    comparison_summary,
     comparison_verdict,
 )
-
-Saved = Mapping[str, Any]
 
 _SEARCHES = {"cma": "CMA-ES and then a local surrogate", "grid": "A grid search"}
 _SIMULATED = (
@@ -45,18 +41,15 @@ def calibration_page(result: Saved) -> Page:
 def calibration_summary(result: Saved) -> str:
     table = _parameter_table(result)
     shown = table.header.index("Range")
-    rows = [[number(cell) for cell in row[:shown]] for row in [table.header, *table.rows]]
+    brief = Table(table.header[:shown], [row[:shown] for row in table.rows])
     where = "On the held-back dates" if result["days"]["held_back"] else "On the fitted dates"
-    comparison = f"{where}:\n{comparison_summary(result['comparison'])}"
-    parts = ["\n".join([_headline(result), *_cautions(result)]), aligned(rows), comparison]
+    comparison = f"{where}:\n{comparison_verdict(result['comparison']).text()}"
+    parts = [
+        "\n".join([_headline(result), *_cautions(result)]),
+        "\n".join(brief.lines()),
+        comparison,
+    ]
     return "\n\n".join([_SIMULATED] * ("truth" in result) + parts)
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> str:
-    """A table for a terminal."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in rows)
-    return "\n".join(map("   ".join, lines))
 
 
 def span(ends: Sequence[float]) -> str:

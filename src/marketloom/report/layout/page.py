@@ -1,13 +1,19 @@
 """A report as plain parts, and its rendering as one self-contained page. All text is escaped."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from marketloom import __version__
 from marketloom.core.words import number
 from marketloom.report.layout.charts import Chart
+
+if TYPE_CHECKING:
+    from jinja2 import Template
+
+Saved = Mapping[str, Any]
+"""A result, or a part of one, as `result.json` holds it."""
 
 Tone = Literal["good", "warn", "bad", "plain"]
 
@@ -29,15 +35,21 @@ class Tile(NamedTuple):
 
 @dataclass(frozen=True)
 class Verdict:
-    """What the reader sees first: `headline`, `lead`, `tiles`, `points`, then small `notes`."""
+    """What the reader sees first, in this order. `points` are lists, by their titles."""
 
     headline: str
     tone: Tone = "plain"
-    points: Sequence[str] = ()
-    points_title: str = ""
-    notes: Sequence[str] = ()
-    tiles: Sequence[Tile] = ()
     lead: Sequence[str] = ()
+    tiles: Sequence[Tile] = ()
+    points: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+
+    def text(self) -> str:
+        """All but the notes, for a terminal."""
+        lines = [self.headline, *self.lead]
+        for title, points in self.points.items():
+            lines += [f"{title}:"] * bool(title and points) + [f"- {point}" for point in points]
+        return "\n".join([*lines, *(f"{t.label}: {t.value} ({t.note})" for t in self.tiles)])
 
 
 @dataclass(frozen=True)
@@ -49,10 +61,23 @@ class Table:
     caption: str = ""
     text_columns: int = 1
 
+    def lines(self) -> list[str]:
+        """The header and the rows, aligned for a terminal."""
+        rows = [
+            [cell.text if isinstance(cell, Marked) else number(cell) for cell in row]
+            for row in (self.header, *self.rows)
+        ]
+        rows = [[text.replace("\N{EM SPACE}", "  ") for text in row] for row in rows]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
 
 @dataclass(frozen=True)
 class Bullets:
     items: Sequence[str]
+
+
+Block = str | Table | Bullets | Chart
 
 
 @dataclass(frozen=True)
@@ -60,7 +85,7 @@ class Section:
     """A heading over paragraphs (strings), tables, lists and charts; charts share rows."""
 
     title: str
-    blocks: Sequence[str | Table | Bullets | Chart]
+    blocks: Sequence[Block]
 
 
 @dataclass(frozen=True)
@@ -75,7 +100,7 @@ class Page:
 
 
 @cache
-def _template() -> Any:
+def _template() -> "Template":
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(

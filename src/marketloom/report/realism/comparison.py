@@ -1,15 +1,22 @@
 """The verdict and sections of a saved `compare_days` or `compare_paths` result."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 from marketloom.core.words import in_unit, number
-from marketloom.report.layout.page import Bullets, Marked, Section, Table, Tile, Tone, Verdict
+from marketloom.report.layout.page import (
+    Block,
+    Bullets,
+    Marked,
+    Saved,
+    Section,
+    Table,
+    Tile,
+    Tone,
+    Verdict,
+)
 from marketloom.report.realism.curves import curve_chart, example_charts
 
-Saved = Mapping[str, Any]
-
-_TONES: dict[str, Tone] = {"pass": "good", "close": "warn", "fail": "bad", "unknown": "plain"}
+TONES: dict[str, Tone] = {"pass": "good", "close": "warn", "fail": "bad", "unknown": "plain"}
 _HEADLINE_FAULTS = 5
 _YARDSTICK = "Real against real"
 
@@ -17,24 +24,22 @@ _YARDSTICK = "Real against real"
 def comparison_verdict(comparison: Saved) -> Verdict:
     """The verdict, with the worst faults and the headline figures."""
     verdict = comparison["verdict"]
-    scarce = verdict["grade"] == "pass" and verdict["coarse"]
+    wrong, large, unknown = verdict["wrong"], verdict["large"], verdict["grade"] == "unknown"
+    shown = wrong[:_HEADLINE_FAULTS]
+    points = {"Large differences": shown[:large], "Small differences": shown[large:]}
+    if more := len(wrong) - len(shown):
+        points["Small differences" if shown[large:] else "Large differences"].append(
+            f"And {more} more, listed fact by fact in the report."
+        )
     return Verdict(
         verdict["headline"],
-        "plain" if scarce else _TONES[verdict["grade"]],
-        points=_worst(verdict["wrong"]),
-        points_title="What the model gets wrong",
-        notes=verdict["limits"],
-        tiles=_tiles(comparison),
+        "plain" if verdict["grade"] == "pass" and verdict["coarse"] else TONES[verdict["grade"]],
         lead=[verdict["baselines"]] if verdict.get("baselines") else [],
+        tiles=_tiles(comparison),
+        # With no verdict, its limits are all that there is to say.
+        points={"": verdict["limits"]} if unknown else points,
+        notes=[] if unknown else verdict["limits"],
     )
-
-
-def comparison_summary(comparison: Saved) -> str:
-    """The verdict in a few lines, for a terminal."""
-    verdict = comparison_verdict(comparison)
-    tiles = [f"{tile.label}: {tile.value} ({tile.note})" for tile in verdict.tiles]
-    points = verdict.notes if comparison["verdict"]["grade"] == "unknown" else verdict.points
-    return "\n".join([verdict.headline, *(f"- {point}" for point in points), *verdict.lead, *tiles])
 
 
 def comparison_sections(comparison: Saved) -> list[Section]:
@@ -50,9 +55,9 @@ def comparison_sections(comparison: Saved) -> list[Section]:
             *map(curve_chart, comparison["curves"]),
         ],
     )
-    facts: list[Any] = [_facts_table(comparison)]
+    facts: list[Block] = [_facts_table(comparison)]
     if len(wrong := comparison["verdict"]["wrong"]) > _HEADLINE_FAULTS:
-        facts += ["The other faults, in words:", Bullets(wrong[_HEADLINE_FAULTS:])]
+        facts += ["The other differences, in words:", Bullets(wrong[_HEADLINE_FAULTS:])]
     sections = [charts, Section("Fact by fact", facts), _pooled(comparison)]
     if "neighbours" in comparison and comparison["neighbours"]["copied"] is not None:
         sections.append(_neighbours(comparison["neighbours"]))
@@ -74,11 +79,6 @@ def _noun(comparison: Saved) -> str:
     return comparison["kind"].removesuffix("s")
 
 
-def _worst(wrong: Sequence[str]) -> list[str]:
-    more = len(wrong) - _HEADLINE_FAULTS
-    return [*wrong[:_HEADLINE_FAULTS], *[f"And {more} more, listed fact by fact."] * (more > 0)]
-
-
 def _cells(row: Saved, values: Iterable[float]) -> list[str | None]:
     unit, yardstick = row["unit"], row["yardstick"]
     within = None if yardstick is None else f"±{in_unit(yardstick, unit, 2)}"
@@ -94,11 +94,15 @@ def _tiles(comparison: Saved) -> list[Tile]:
         tiles.append(Tile("Facts with no fault found", f"{right} of {len(facts)}", sizes))
     if classifier := comparison["classifier"]:
         note = f"0.5 is ideal; luck can reach {classifier['chance']:.2f}"
+        if classifier["training_auc"] is not None:
+            note += f"; against training {classifier['training_auc']:.2f}"
         if classifier["yardstick"] is not None:
             note += f"; real against real {classifier['yardstick']:.2f}"
         tiles.append(Tile("Classifier AUC", f"{classifier['auc']:.2f}", note))
     for fact in [f for f in facts if f["key"].rpartition(".")[2] in ("volatility", "volume")][:2]:
         note = f"{number(fact['simulated'])} against {number(fact['real'])} {fact['unit']}"
+        if "training" in fact:
+            note += f"; training {number(fact['training'])}"
         gap = f"{fact['simulated'] / fact['real'] - 1:+z.0%}" if fact["real"] else number(None)
         tiles.append(Tile(f"{fact['name']}, median {noun}", gap, note))
     return tiles
@@ -119,7 +123,8 @@ def _facts_table(comparison: Saved) -> Table:
         f"Values are medians over {noun}s. {_YARDSTICK}: how far two halves of the real dates "
         f"typically differ. Shift: simulated less real, in standard deviations between {noun}s. "
         "Findings come from rank tests of level and spread; a right model gets any at all in "
-        "one or two reports in a hundred."
+        "one or two reports in a hundred. A difference is large, and red, if the shift passes 0.75 "
+        "or the spread is off by a factor of two, against any training data too."
     )
     header = ["Fact", "Unit", *map(heading, sides), _YARDSTICK, "Shift", "Finding"]
     return Table(header, rows, caption, text_columns=2)
@@ -131,7 +136,8 @@ def _mark(fact: Saved, untested: bool) -> Marked | None:
     if fact["status"] != "wrong":
         return Marked("ok", "good") if fact["status"] == "ok" else Marked("market moved", "plain")
     words = {"level": ("too low", "too high"), "spread": ("too alike", "too varied")}
-    return Marked(words[fact["aspect"]][fact["sign"] > 0], "bad")
+    finding = words[fact["aspect"]][fact["sign"] > 0]
+    return Marked(finding, "bad") if fact["large"] else Marked(f"a bit {finding}", "warn")
 
 
 def _pooled(comparison: Saved) -> Section:
@@ -142,7 +148,7 @@ def _pooled(comparison: Saved) -> Section:
             " Each is a mean over batches of 128 against 128 changes since the start, so a perfect "
             f"model gets {comparison['distance_floor']}, not zero."
         )
-    blocks: list[Any] = [
+    blocks: list[Block] = [
         measures_table(
             comparison["measures"],
             f"All {_noun(comparison)}s pooled. {_YARDSTICK}: how far two halves of the real dates "

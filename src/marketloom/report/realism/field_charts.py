@@ -1,115 +1,93 @@
 """The heat maps and curves of a saved `compare_fields` result."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from marketloom.report.layout.charts import Chart, chart
-from marketloom.report.realism.curves import draw_lines, floats
+from marketloom.report.layout.axes import Axis
+from marketloom.report.layout.charts import Cells, Chart, floats
+from marketloom.report.layout.page import Saved
+from marketloom.report.realism.curves import side_lines
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-Saved = Mapping[str, Any]
+_TICKS = 6
 
 
 def examples(field: Saved) -> list[Chart]:
     """A few windows of each side, end to end, on one colour scale."""
     low, high = np.quantile([*field["examples"].values()], [0.01, 0.98])
-
-    def one(side: str) -> Chart:
-        windows = floats(field["examples"][side])
-        count, times, positions = windows.shape
+    scale, noun = Axis(field["name"], limits=(low, high)), "depth" if field["book"] else "fields"
+    charts = []
+    for side, windows in field["examples"].items():
+        count, times, positions = np.shape(windows)
         gap = np.full((count, 1, positions), np.nan)
-        cells = np.hstack([windows, gap]).reshape(-1, positions)[:-1]
-
-        def draw(axes: Axes) -> None:
-            _heat(axes, field, cells, (low, high), "viridis", field["name"])
-            numbers = np.arange(count)
-            axes.set_xticks(numbers * (times + 1) + times / 2, [f"window {n + 1}" for n in numbers])
-
-        noun = "depth" if field["book"] else "fields"
-        return chart(f"{side.capitalize()} {noun}", draw, x="time", y=_axis(field), wide=True)
-
-    return [one(side) for side in field["examples"]]
+        cells = Cells(np.hstack([floats(windows), gap]).reshape(-1, positions)[:-1], scale)
+        time = Axis(
+            "time", ticks={n * (times + 1) + times / 2: f"window {n + 1}" for n in range(count)}
+        )
+        title = f"{side.capitalize()} {noun}"
+        charts.append(Chart(title, x=time, y=_positions(field), cells=cells))
+    return charts
 
 
 def curves(field: Saved) -> list[Chart]:
-    x, name = field["positions"], field["name"]
-    found = [
-        _lines("Mean profile", x, field["profile"], _axis(field), name),
-        _lines("Standard deviation", x, field["deviation"], _axis(field), name),
+    x, y = Axis(_position_label(field)), Axis(field["name"])
+    charts = [
+        Chart(title, side_lines(field["positions"], field[key]), x, y)
+        for key, title in (("profile", "Mean profile"), ("deviation", "Standard deviation"))
     ]
-    if tilt := field["imbalance"]:
-        label = "(bids - asks) / (bids + asks), all levels"
-        found.append(_lines("Imbalance", tilt["x"], tilt["lines"], label, "density", wide=True))
-    return found
+    if imbalance := field["imbalance"]:
+        lines = side_lines(imbalance["x"], imbalance["lines"])
+        x = Axis("(bids - asks) / (bids + asks), all levels")
+        charts.append(Chart("Imbalance", lines, x, Axis("density"), wide=True))
+    return charts
 
 
 def ks_maps(field: Saved) -> list[Chart]:
     ks = field["ks"]
-    limits = (0, max(np.max(ks["map"]), np.max(ks["yardstick_map"])))
-
-    def one(title: str, cells: Any) -> Chart:
-        def draw(axes: Axes) -> None:
-            _heat(axes, field, floats(cells), limits, "Blues", "KS distance")
-            axes.set_xticks(range(0, len(cells), 5), ks["times"][::5])
-
-        return chart(title, draw, x="step", y=_axis(field))
-
-    yardstick = f"For comparison: {ks['yardstick_name']}"
-    return [one("Simulated against real", ks["map"]), one(yardstick, ks["yardstick_map"])]
+    maps = {
+        "Simulated against real": floats(ks["map"]),
+        f"For comparison: {ks['yardstick_name']}": floats(ks["yardstick_map"]),
+    }
+    scale = Axis("KS distance", limits=(np.min([*maps.values()]), np.max([*maps.values()])))
+    x, y = _of_cells("step", ks["times"]), _positions(field)
+    return [Chart(title, x=x, y=y, cells=Cells(values, scale)) for title, values in maps.items()]
 
 
 def correlations(field: Saved) -> list[Chart]:
     # The diagonal is always one, and would wash out the rest.
     apart = np.where(np.eye(len(field["positions"])), np.nan, 1)
     maps = {side: floats(matrix) * apart for side, matrix in field["correlation"].items()}
-    reach = np.nanmax(np.abs([*maps.values()]))
-
-    def one(side: str) -> Chart:
-        def draw(axes: Axes) -> None:
-            _heat(axes, field, maps[side], (-reach, reach), "RdBu_r", "correlation")
-            axes.set_xticks(*_ticks(field))
-
-        title = f"Across {'levels' if field['book'] else 'positions'}: {side}"
-        return chart(title, draw, x=_axis(field), y=_axis(field), height=3.8)
-
-    return [one(side) for side in maps]
+    reach = np.nanmax(np.abs([*maps.values()])) or 1
+    scale, axis = Axis("correlation", limits=(-reach, reach)), _positions(field)
+    across = f"Across {'levels' if field['book'] else 'positions'}"
+    return [
+        Chart(f"{across}: {side}", x=axis, y=axis, height=280, cells=Cells(values, scale, True))
+        for side, values in maps.items()
+    ]
 
 
 def memory(field: Saved) -> Chart:
-    lags = range(1, len(field["memory"]["real"]) + 1)
-    return _lines("Over time", lags, field["memory"], "steps apart", "correlation", wide=True)
+    return _by_step("Over time", field["memory"], "steps apart", "correlation")
 
 
 def forecast_errors(crps: Saved) -> Chart:
     lines = {name: row["by_step"] for name, row in crps.items()}
-    ahead = range(1, len(lines["simulated"]) + 1)
-    return _lines("CRPS by horizon", ahead, lines, "steps ahead", "CRPS", wide=True)
+    return _by_step("CRPS by horizon", lines, "steps ahead", "CRPS")
 
 
-def _lines(title: str, at: Any, lines: Saved, x: str, y: str, wide: bool = False) -> Chart:
-    return chart(title, lambda axes: draw_lines(axes, at, lines), x=x, y=y, wide=wide)
+def _by_step(title: str, lines: Saved, x: str, y: str) -> Chart:
+    steps = range(1, len(lines["simulated"]) + 1)
+    return Chart(title, side_lines(steps, lines), Axis(x, "whole"), Axis(y), wide=True)
 
 
-def _heat(
-    axes: Axes, field: Saved, cells: np.ndarray, limits: Any, colours: str, label: str
-) -> None:
-    image = axes.imshow(cells.T, colours, aspect="auto", origin="lower", interpolation="none")
-    image.set_clim(*limits)
-    axes.set_yticks(*_ticks(field))
-    axes.figure.colorbar(image, label=label)
+def _positions(field: Saved) -> Axis:
+    return _of_cells(_position_label(field), field["positions"])
 
 
-def _ticks(field: Saved) -> tuple[np.ndarray, list[str]]:
-    positions = field["positions"]
-    places = np.unique(np.linspace(0, len(positions) - 1, 6).round().astype(int))
-    return places, [f"{positions[place]:.4g}" for place in places]
+def _of_cells(label: str, values: Sequence[float]) -> Axis:
+    cells = np.linspace(0, len(values) - 1, _TICKS).round().astype(int)
+    return Axis(label, ticks={cell: f"{values[cell]:.4g}" for cell in cells})
 
 
-def _axis(field: Saved) -> str:
+def _position_label(field: Saved) -> str:
     return "level (bids are negative)" if field["book"] else "position"

@@ -1,21 +1,17 @@
 """The verdict and sections of a saved `compare_fields` result."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from marketloom.core.words import number
-from marketloom.report.layout.page import Marked, Section, Table, Tile, Tone, Verdict
+from marketloom.report.layout.page import Marked, Saved, Section, Table, Tile, Tone, Verdict
 from marketloom.report.realism import field_charts as charts
+from marketloom.report.realism.comparison import TONES
 
-Saved = Mapping[str, Any]
-
-_HEADLINES: dict[str, tuple[Tone, str]] = {
-    "pass": ("good", "The generated {} match the real ones, as far as these checks show."),
-    "close": ("warn", "The generated {} are close to the real ones, but not on every measure."),
-    "fail": ("bad", "The generated {} differ clearly from the real ones."),
-    "unknown": ("plain", "There are too few real {} for a verdict; the measurements follow."),
+_HEADLINES = {
+    "pass": "The simulated {} match the real ones, as far as these checks show.",
+    "close": "The simulated {} are close to the real ones, but not on every measure.",
+    "fail": "The simulated {} differ clearly from the real ones.",
+    "unknown": "There are too few real {} for a verdict; the measurements follow.",
 }
-_STATES: dict[str, Tone] = {"ok": "good", "market moved": "warn", "off": "bad"}
+_STATES: dict[str, Tone] = {"ok": "good", "market moved": "plain", "off": "bad"}
 _PRICES = (
     "Only sizes are modelled, by level counted from the touch. There are no prices: no mid, no "
     "spread and no gaps between levels."
@@ -23,8 +19,7 @@ _PRICES = (
 
 
 def field_verdict(field: Saved) -> Verdict:
-    tone, headline = _HEADLINES[field["verdict"]["grade"]]
-    ks = field["ks"]
+    grade, ks = field["verdict"]["grade"], field["ks"]
     tiles = [Tile("Mean KS", f"{ks['mean']:.3f}", f"{ks['yardstick_name']}: {ks['yardstick']:.3f}")]
     for name, row in (field["crps"] or {}).items():
         if name != "simulated" and row["crps"]:
@@ -35,27 +30,19 @@ def field_verdict(field: Saved) -> Verdict:
     moved = [name for name, row in field["measures"].items() if row["state"] == "market moved"]
     lead = f"They match the training data, but not the later data, in: {'; '.join(moved)}."
     return Verdict(
-        headline.format("books" if field["book"] else "fields"),
-        tone,
-        points=field["verdict"]["wrong"],
-        points_title="What the model gets wrong",
+        _HEADLINES[grade].format("books" if field["book"] else "fields"),
+        TONES[grade],
+        points={"Differences": field["verdict"]["wrong"]},
         notes=[enough, *[_PRICES] * field["book"]],
         tiles=tiles,
         lead=[lead] if moved else [],
     )
 
 
-def field_summary(field: Saved) -> str:
-    verdict = field_verdict(field)
-    tiles = [f"{tile.label}: {tile.value} ({tile.note})" for tile in verdict.tiles]
-    points = [f"- {point}" for point in verdict.points]
-    return "\n".join([verdict.headline, *points, *verdict.lead, *tiles])
-
-
 def field_sections(field: Saved) -> list[Section]:
     marginals = (
         "The mean KS distance of 128 against 128 windows, at each time and position; lower is "
-        "better. Equal continuous laws give 0.105, and ties give less. The generated windows were "
+        "better. Equal continuous laws give 0.105, and ties give less. The simulated windows were "
         "not started from the real ones."
     )
     sections = [
@@ -79,16 +66,15 @@ def _measures(measures: Saved) -> Table:
     sides = [side for side in ("real", "simulated", "training") if side in measures["mean"]]
     rows = [
         [
-            name,
-            Marked(row["state"], _STATES[row["state"]]),
+            name[0].upper() + name[1:],
             *(row[key] for key in (*sides, "yardstick")),
+            Marked(row["state"], _STATES[row["state"]]),
         ]
         for name, row in measures.items()
     ]
     return Table(
-        ["Measure", "", *map(str.capitalize, sides), "Real against real"],
+        ["Measure", *map(str.capitalize, sides), "Real against real", "Finding"],
         rows,
         "Real against real is the usual gap between random halves of the real data. A measure is "
         "off beyond 1.5 of those and 15% (0.075 for correlations and shares).",
-        text_columns=2,
     )

@@ -10,42 +10,34 @@ The saved result holds:
     notes (optional): sentences on what was read and chosen.
 """
 
-from __future__ import annotations
-
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
 
-from marketloom.report.layout.charts import MUTED, REAL, SIMULATED, chart
-from marketloom.report.layout.page import Page, Section, Table
-from marketloom.report.realism.curves import floats
+from marketloom.report.layout.axes import Axis
+from marketloom.report.layout.charts import Chart, Colour, curve
+from marketloom.report.layout.page import Block, Page, Saved, Section, Table
 from marketloom.report.realism.evaluation import evaluation_page, evaluation_summary
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 
 fit_summary = evaluation_summary
 
 
-def fit_page(result: Mapping[str, Any]) -> Page:
+def fit_page(result: Saved) -> Page:
     page, fitting = evaluation_page(result), _fitting(result)
     return (
         replace(page, sections=[*page.sections, Section("The fit", fitting)]) if fitting else page
     )
 
 
-def _fitting(result: Mapping[str, Any]) -> list[Any]:
-    def draw(axes: Axes) -> None:
-        for name, curve in result["losses"].items():
-            colour = MUTED if name == "training" else SIMULATED
-            axes.plot(curve["step"], floats(curve["loss"]), color=colour, label=name)
-        if result.get("best_step") is not None:
-            axes.axvline(result["best_step"], color=REAL, linewidth=0.8, label="weights kept")
-
-    blocks: list[Any] = []
+def _fitting(result: Saved) -> list[Block]:
+    blocks: list[Block] = []
     if result.get("losses"):
-        blocks.append(chart("Losses", draw, x="training step", y="loss", wide=True))
+        lines = []
+        for name, losses in result["losses"].items():
+            colour: Colour = "muted" if name == "training" else "simulated"
+            lines += curve(losses["step"], losses["loss"], colour, name)
+        kept = result.get("best_step")
+        caption = "" if kept is None else f"The weights of step {kept:,} were kept."
+        x = Axis("training step", "whole", rule=kept)
+        blocks.append(Chart("Losses", lines, x, Axis("loss"), caption, wide=True))
     for key, header in (("parameters", "Parameter"), ("settings", "Setting")):
         if result.get(key):
             rows = [[n, v if type(v) is float else str(v)] for n, v in result[key].items()]

@@ -1,22 +1,22 @@
 """The section on a saved `compare_forecasts` result."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
-
-from marketloom.report.layout.charts import MUTED, REAL, SIMULATED, Chart, chart
-from marketloom.report.layout.page import Section, Table
+from marketloom.report.layout.axes import Axis
+from marketloom.report.layout.charts import Band, Chart, Line
+from marketloom.report.layout.page import Saved, Section, Table
 from marketloom.report.realism.comparison import heading
-from marketloom.report.realism.curves import draw_lines
+from marketloom.report.realism.curves import side_lines
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+_AHEAD = Axis("steps ahead", "whole")
 
 
-def forecast_section(forecasts: Mapping[str, Any]) -> Section:
-    models, channels = forecasts["models"], forecasts["channels"]
-    scored = [f"CRPS, {c} ({unit})" for c, unit in zip(channels, forecasts["units"], strict=True)]
+def forecast_section(forecasts: Saved) -> Section:
+    fans = [_fan(fan, forecasts["channels"][0]) for fan in forecasts["fans"]]
+    return Section("Forecasts", [_scores(forecasts), *fans, _coverage(forecasts["models"])])
+
+
+def _scores(forecasts: Saved) -> Table:
+    channels = zip(forecasts["channels"], forecasts["units"], strict=True)
+    scored = [f"CRPS, {channel} ({unit})" for channel, unit in channels]
     rows = [
         [
             heading(name),
@@ -27,43 +27,37 @@ def forecast_section(forecasts: Mapping[str, Any]) -> Section:
             if name == "simulated"
             else f"{row['crps_excess']:+.1%}{_margin(row['crps_margin'])}",
         ]
-        for name, row in models.items()
+        for name, row in forecasts["models"].items()
     ]
-    table = Table(
+    return Table(
         ["Forecast", "In the 50% band", "In the 90% band", *scored, "CRPS over the model's"],
         rows,
         f"{forecasts['cases']:,} held-out cases. CRPS is the error of the whole forecast "
         "distribution, averaged over the steps ahead; lower is better. Margins are 95% intervals.",
     )
 
-    def coverage(axes: Axes) -> None:
-        lines = {name: row["coverage_by_step"] for name, row in models.items()}
-        draw_lines(axes, range(1, len(lines["simulated"]) + 1), lines)
-        axes.axhline(0.9, color=REAL, linewidth=0.8)
-        axes.set_ylim(min(0.7, axes.get_ylim()[0]), 1)
-        axes.yaxis.set_major_formatter(lambda share, _: f"{share:.0%}")
-        axes.locator_params(axis="x", integer=True)
-
-    fans = [_fan(fan, channels[0]) for fan in forecasts["fans"]]
-    covered = chart("Outcomes inside the 90% band", coverage, x="steps ahead", wide=True)
-    return Section("Forecasts", [table, *fans, covered])
-
 
 def _margin(margin: float | None) -> str:
     return "" if margin is None else f" ±{margin:.1%}"
 
 
-def _fan(fan: Mapping[str, Any], channel: str) -> Chart:
-    def draw(axes: Axes) -> None:
-        low, lower, median, upper, high = fan["quantiles"]
-        ahead = range(len(median))
-        for a, b, alpha, label in ((low, high, 0.15, "90%"), (lower, upper, 0.3, "50%")):
-            axes.fill_between(
-                ahead, a, b, color=SIMULATED, alpha=alpha, lw=0, label=f"{label} band"
-            )
-        axes.plot(ahead, median, color=SIMULATED, linewidth=1)
-        axes.plot(range(1 - len(fan["history"]), 1), fan["history"], color=MUTED)
-        axes.plot(ahead, fan["outcome"], color=REAL, label="what happened")
-
+def _fan(fan: Saved, channel: str) -> Chart:
+    low, lower, median, upper, high = fan["quantiles"]
+    ahead = range(len(median))
+    marks: list[Line | Band] = [
+        Band(ahead, low, high, "simulated", "90% band"),
+        Band(ahead, lower, upper, "simulated", "50% band", "band dense"),
+        Line(ahead, median, "simulated", style="thin"),
+        Line(range(1 - len(fan["history"]), 1), fan["history"], "muted"),
+        Line(ahead, fan["outcome"], "real", "what happened"),
+    ]
     title = f"From {fan['start'].replace('T', ' ')}" if fan["start"] else "A held-out case"
-    return chart(title, draw, x="steps ahead", y=channel)
+    return Chart(title, marks, _AHEAD, Axis(channel))
+
+
+def _coverage(models: Saved) -> Chart:
+    shares = {name: row["coverage_by_step"] for name, row in models.items()}
+    lines = side_lines(range(1, len(shares["simulated"]) + 1), shares)
+    lowest = min(0.7, *(min(row) - 0.02 for row in shares.values()))
+    y = Axis(kind="share", rule=0.9, limits=(lowest, 1))
+    return Chart("Outcomes inside the 90% band", lines, _AHEAD, y, wide=True)

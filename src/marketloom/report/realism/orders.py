@@ -1,19 +1,16 @@
 """The section on a saved `compare_orders` result."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from marketloom.report.layout.page import Bullets, Section
+from marketloom.report.layout.page import Bullets, Saved, Section
 from marketloom.report.realism.comparison import measures_table
 from marketloom.report.realism.curves import curve_chart
 
 
-def orders_sentence(orders: Mapping[str, Any]) -> str:
+def orders_sentence(orders: Saved) -> str:
     off, count = len(orders["wrong"]), len(orders["measures"])
     return f"Order by order, {off} of {count} measures are off by over 25% and by more than noise."
 
 
-def orders_section(orders: Mapping[str, Any]) -> Section:
+def orders_section(orders: Saved) -> Section:
     return Section(
         "Order by order",
         [

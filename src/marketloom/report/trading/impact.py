@@ -1,20 +1,9 @@
 """The page and summary of `impact`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-import numpy as np
-
 from marketloom.core.words import number
-from marketloom.report.layout.charts import MUTED, SIMULATED, Chart, chart, log_scale
-from marketloom.report.layout.page import Page, Section, Table, Tile, Verdict
-from marketloom.report.realism.curves import floats
-from marketloom.report.trading.backtest import impact_chart
-from marketloom.report.trading.words import COMPLETE, Saved, aligned, estimate, setting
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from marketloom.report.layout.page import Page, Saved, Section, Table, Tile, Verdict
+from marketloom.report.trading.charts import impact_chart, peaks_chart
+from marketloom.report.trading.words import COMPLETE, estimate, setting
 
 _HEADER = (
     "Of a day",
@@ -34,7 +23,7 @@ _KEY = (
 
 
 def impact_summary(result: Saved) -> str:
-    table = aligned([_HEADER, *_rows(result["sizes"]), *_rows(result["participations"])])
+    table = Table(_HEADER, _rows(result["sizes"] + result["participations"])).lines()
     table.insert(1 + len(result["sizes"]), "")
     return "\n".join([setting(result), _headline(result), "", *table, "", *_notes(result), _KEY])
 
@@ -49,15 +38,15 @@ def impact_page(result: Saved) -> Page:
     ]
     lead = [f"The last two figures are for {_percent(middle['volume_share'])} of a day's volume."]
     paths = {f"{_percent(p['volume_share'])} of a day": p["impact_path_bp"] for p in sizes}
-    against_size = _peaks(result, sizes, "volume_share", "size", "% of a day's volume")
+    against_size = peaks_chart(sizes, "volume_share", "size", "% of a day's volume")
     sections = [
         Section("Size", [against_size, Table(_HEADER, _rows(sizes), _KEY, 0)]),
         Section("Decay", [impact_chart(result, paths)]),
     ]
     if speeds:
-        against_speed = _peaks(result, speeds, "participation", "participation", "% of volume")
+        against_speed = peaks_chart(speeds, "participation", "participation", "% of volume")
         sections.append(Section("Speed", [against_speed, Table(_HEADER, _rows(speeds), "", 0)]))
-    verdict = Verdict(_headline(result), tiles=tiles, lead=lead, points=_notes(result))
+    verdict = Verdict(_headline(result), tiles=tiles, lead=lead, points={"": _notes(result)})
     return Page("Price impact", setting(result), verdict, sections)
 
 
@@ -107,22 +96,3 @@ def _rows(points: list[Saved]) -> list[list[str]]:
         ]
         for point in points
     ]
-
-
-def _peaks(result: Saved, points: list[Saved], key: str, noun: str, unit: str) -> Chart:
-    def draw(axes: Axes) -> None:
-        x, shares = (floats([point[name] for point in points]) for name in (key, "volume_share"))
-        mean, high = (
-            floats([p["peak_impact_bp"][part] for p in points]) for part in ("mean", "high")
-        )
-        law = result["daily_volatility_bp"] * np.sqrt(shares)
-        axes.errorbar(100 * x, mean, high - mean, color=SIMULATED, marker="o", label="this market")
-        axes.plot(100 * x, law, color=MUTED, linestyle="--", label="the square-root law")
-        if (x > 0).all():
-            log_scale(axes, "x")
-        if key == "volume_share" and (2 * mean > high).all():
-            log_scale(axes, "y")
-        else:
-            axes.axhline(0, color=MUTED, linewidth=0.8)
-
-    return chart(f"Peak impact against {noun}", draw, x=unit, y="bp", wide=True)

@@ -1,19 +1,17 @@
 """A backtest's figures and findings as text, for the terminal and the page alike."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
-
 from marketloom.core.words import count_of, number
-
-Saved = Mapping[str, Any]
+from marketloom.report.layout.page import Saved, Table
 
 COMPLETE = 0.995
+"""The fill rate at which an order counts as filled."""
+_MOST_OF_THE_VOLUME = 0.5
 
 # A figure's key, label and unit.
 _OF_AN_ORDER = (
     ("shortfall_bp", "Shortfall", "bp"),
-    ("replay_shortfall_bp", "  as a replay would claim", "bp"),
-    ("raw_shortfall_bp", "  with the price's luck left in", "bp"),
+    ("replay_shortfall_bp", "\N{EM SPACE}as a replay would claim", "bp"),
+    ("raw_shortfall_bp", "\N{EM SPACE}with the price's luck left in", "bp"),
     ("vwap_slippage_bp", "Slippage against VWAP", "bp"),
     ("fees_bp", "Fees", "bp"),
     ("fill_rate", "Filled", "%"),
@@ -29,8 +27,8 @@ _OF_BOTH = (
     ("participation", "Share of volume", "%"),
     ("passive_share", "Filled passively", "%"),
     ("peak_impact_bp", "Peak impact", "bp"),
-    ("later_impact_bp", "  left at {later}", "bp"),
-    ("closing_impact_bp", "  left at the close", "bp"),
+    ("later_impact_bp", "\N{EM SPACE}left at {later}", "bp"),
+    ("closing_impact_bp", "\N{EM SPACE}left at the close", "bp"),
 )
 # A figure that would repeat another is left out, when this time is the close.
 _AFTERWARDS = {"later_impact_bp": "later", "closing_impact_bp": "end"}
@@ -50,21 +48,12 @@ def estimate(figure: Saved, unit: str = "", *, margin: bool = True) -> str:
     return text
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Rows of text as the lines of a table."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-
-
 def setting(result: Saved) -> str:
     """The market, hours, days and scenario of a backtest or impact study."""
     scenario = ", ".join(f"{name} {number(value)}" for name, value in result["scenario"].items())
-    return (
-        f"{result['symbol']}, {result['start']} to {result['end']}, "
-        f"{count_of(result['days'], 'paired day')} of seed {result['seed']}"
-        + f"; scenario: {scenario}"
-        * bool(scenario)
-    )
+    days = f"{count_of(result['days'], 'paired day')} of seed {result['seed']}"
+    text = f"{result['symbol']}, {result['start']} to {result['end']}, {days}"
+    return f"{text}; scenario: {scenario}" if scenario else text
 
 
 def order_of(strategy: Saved) -> str:
@@ -72,12 +61,12 @@ def order_of(strategy: Saved) -> str:
     return f"{'buy' if quantity > 0 else 'sell'} {abs(quantity):,.12g}" if quantity else "none"
 
 
-def figure_rows(result: Saved) -> list[list[str]]:
-    """A header, then a row for each figure, with a column for each strategy."""
+def figure_table(result: Saved) -> Table:
+    """A row for each figure, with a column for each strategy."""
     strategies = result["strategies"]
     has_order = [bool(strategy["quantity"]) for strategy in strategies]
     figures = _OF_AN_ORDER * any(has_order) + _OF_A_DEALER * (not all(has_order)) + _OF_BOTH
-    rows = [["", *(s["name"] for s in strategies)], ["Order", *map(order_of, strategies)]]
+    rows = [["Order", *map(order_of, strategies)]]
     for key, label, unit in figures:
         if key in _AFTERWARDS and result[_AFTERWARDS[key]] == result["close"]:
             continue
@@ -85,7 +74,8 @@ def figure_rows(result: Saved) -> list[list[str]]:
         rows.append([name, *(estimate(strategy[key], unit) for strategy in strategies)])
     if any(has_order):
         rows.append(["Risk of one day, bp", *(number(s["risk_bp"]) for s in strategies)])
-    return rows
+    caption = "Means over days, with 95% intervals. Risk is the standard deviation of shortfall."
+    return Table(["", *(strategy["name"] for strategy in strategies)], rows, caption)
 
 
 def findings(result: Saved) -> list[str]:
@@ -115,7 +105,7 @@ def cautions(result: Saved) -> list[str]:
                 f"{name} filled {filled:.1%} of its order. The difference is charged as one market "
                 f"order at the end, which adds {charge} bp to its shortfall and has no impact."
             )
-        if strategy["participation"]["mean"] > 0.5:
+        if strategy["participation"]["mean"] > _MOST_OF_THE_VOLUME:
             lines.append(f"{name} is most of the volume, far beyond what real impact data covers.")
         lines += [
             f"{name} had {count_of(count, 'order')} rejected: {reason}."
@@ -130,5 +120,5 @@ def backtest_summary(result: Saved) -> str:
         notes.append("Shortfall is net of the price's luck, as the days without the order show it.")
     if result["together"]:
         notes.append("All traded at once, so impact is their joint impact.")
-    table = aligned(figure_rows(result))
+    table = figure_table(result).lines()
     return "\n".join([setting(result), "", *table, "", *findings(result), *notes])
