@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from marketloom.signature import CEXP, ID, SQR, score
+from marketloom.signature import CEXP, ID, SQR, StaticKernel, score
 from marketloom.signature.scaling import Scaling
 
 KERNELS = ("id", "sqr", "cexp")
@@ -65,7 +65,7 @@ def _by_window(fields: Tensor) -> Tensor:
     return fields.permute(2, 3, 0, 1)
 
 
-def _view(kernel: str, real: Tensor) -> tuple[Scaling, ID]:
+def _view(kernel: str, real: Tensor) -> tuple[Scaling, StaticKernel]:
     """The scaling and the static kernel for these (window, time, position) sums."""
     fitted = Scaling.fit(real, _FINEST_SHARE * real.std(dim=0).max().item(), points="widest")
     scale = Scaling(fitted.centre, fitted.spread * real.shape[2] ** 0.5)
