@@ -4,7 +4,7 @@ import pytest
 
 from marketloom.core.errors import DataError
 from marketloom.data import Reading, read
-from marketloom.data.tick import infer_tick
+from marketloom.data.cutting.tick import infer_tick
 from tests.data.made import assert_same, daily_bars, minute_bars, trades
 
 

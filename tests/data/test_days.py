@@ -5,8 +5,8 @@ import pytest
 from marketloom.core.days import returns
 from marketloom.core.errors import DataError, SettingError
 from marketloom.core.hours import Hours
-from marketloom.data import Reading, loading, read, trading_days
-from marketloom.data.session import hours_text
+from marketloom.data import Reading, read, trading_days
+from marketloom.data.clocks.session import hours_text
 from tests.data.made import US, daily_bars, minute_bars, trades
 
 
@@ -100,8 +100,8 @@ def test_short_and_thin_days_go_and_holes_are_filled():
 @pytest.mark.parametrize("seconds", [1, 60, 300])
 @pytest.mark.parametrize("merge_from", [10**7, 100])
 def test_ticks_become_the_bars_that_pandas_makes(seconds, merge_from, monkeypatch):
-    monkeypatch.setattr(loading, "MERGE_FROM_ROWS", merge_from)
-    monkeypatch.setattr("marketloom.data.fetch.BATCH_ROWS", 3000)
+    monkeypatch.setattr("marketloom.data.layouts.prices.MERGE_FROM_ROWS", merge_from)
+    monkeypatch.setattr("marketloom.data.columns.rows.BATCH_ROWS", 3000)
     frame = trades()
     session = trading_days(frame, bar_seconds=seconds).session
     bars = frame.set_index("time").resample(f"{seconds}s", label="right")

@@ -360,7 +360,7 @@ def test_tickers_that_spell_a_column_stay_tickers(tmp_path):
 
 
 def test_too_many_rows_are_refused_before_reading(monkeypatch):
-    monkeypatch.setattr("marketloom.data.fetch.MAX_ROWS", 50)
+    monkeypatch.setattr("marketloom.data.columns.rows.MAX_ROWS", 50)
     with pytest.raises(DataError, match="past the limit"):
         read(BARS)
 

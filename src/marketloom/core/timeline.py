@@ -11,8 +11,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from marketloom.core.hours import DAY
 from marketloom.core.paths import Paths
 
+# Times that differ by fewer seconds are the same, but for rounding.
+ROUNDING = 2e-6
 _SHORTEST_CLOSURE = 1800
-_ROUNDING = 2e-6
 _SAMPLED_STEPS = 200_000
 
 
@@ -87,7 +88,7 @@ def cut_windows(
     dates = None
     if paths.dates is not None:
         dates = paths.dates[rows] + np.rint(spans[:, 0] * 1e6).astype("timedelta64[us]")
-    even = isinstance(starts, slice) and np.ptp(np.diff(times)) < _ROUNDING
+    even = isinstance(starts, slice) and np.ptp(np.diff(times)) < ROUNDING
     spans = spans[0] if even else spans
     return Paths(values, spans - spans[..., :1], paths.channels, dates)
 

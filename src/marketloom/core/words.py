@@ -1,6 +1,7 @@
 """Numbers as a reader wants them."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -35,3 +36,9 @@ def date_span(dates: np.ndarray | None) -> str:
 
 def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[object], most: int = 6) -> str:
+    """The first few items, for a message of one line."""
+    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(" ".join(str(item).split())[:60] for item in items[:most]) + rest

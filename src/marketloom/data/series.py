@@ -10,8 +10,9 @@ from typing import Literal
 
 import numpy as np
 
-from marketloom.core.hours import DAY, Hours
+from marketloom.core.hours import DAY, Hours, format_clock
 from marketloom.core.timeline import usual_step
+from marketloom.core.words import count_of
 
 SECOND = 1_000_000
 WHOLE_DAY = DAY * SECOND
@@ -19,6 +20,8 @@ NO_STAMP = np.iinfo(np.int64).min
 SUMMED = ("volume", "trades")
 
 Kind = Literal["bars", "ticks", "quotes", "book"]
+Clock = Literal["utc", "naive", "steps"]
+Edge = Literal["start", "end"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,8 +33,10 @@ class Series:
         stamps: int64 microseconds since 1970, or millionths of a step where the clock is `steps`.
         clock: `utc`, `naive` (as written, in an unstated zone) or `steps` (no dates).
         columns: `close` or `mid`, and those of `volume`, `trades`, `spread` and `depth` that are
-            known. `offset` is the seconds from UTC at which each stamp was written.
+            known.
         price_column: the data's own name for the price.
+        offsets: the seconds from UTC at which each stamp was written, where the data says.
+        edge: whether stamps `start` or `end` their bars, where the data says.
         labels: each row's label, where a label column was named.
         hours: the trading hours, where the file states them.
         simulated: whether the rows are a simulated market's bars, which need no cleaning.
@@ -43,10 +48,12 @@ class Series:
     name: str
     kind: Kind
     stamps: np.ndarray
-    clock: Literal["utc", "naive", "steps"]
+    clock: Clock
     columns: dict[str, np.ndarray]
     price_column: str
     sources: tuple[str, ...]
+    offsets: np.ndarray | None = None
+    edge: Edge | None = None
     labels: np.ndarray | None = None
     hours: Hours | None = None
     simulated: bool = False
@@ -69,9 +76,9 @@ class Series:
     @property
     def written(self) -> np.ndarray:
         """The stamps on the clock that the file wrote them in."""
-        if "offset" not in self.columns:
+        if self.offsets is None:
             return self.stamps
-        return self.stamps + self.columns["offset"].astype(np.int64) * SECOND
+        return self.stamps + self.offsets.astype(np.int64) * SECOND
 
     @property
     def price_channel(self) -> str:
@@ -109,6 +116,7 @@ class Series:
             self,
             stamps=self.stamps[rows],
             columns={name: values[rows] for name, values in self.columns.items()},
+            offsets=None if self.offsets is None else self.offsets[rows],
             labels=None if self.labels is None else self.labels[rows],
         )
 
@@ -127,10 +135,8 @@ class Series:
         text = str(one.written.view("M8[us]")[0]).replace("T", " ").removesuffix(".000000")
         if self.clock == "naive":
             return text if self.intraday else text.removesuffix(" 00:00:00")
-        hours, minutes = divmod(
-            abs(offset := int(one.written[0] - one.stamps[0])) // 60 // SECOND, 60
-        )
-        return f"{text}{'-' if offset < 0 else '+'}{hours:02}:{minutes:02}"
+        offset = int(one.written[0] - one.stamps[0]) // SECOND
+        return f"{text}{'-' if offset < 0 else '+'}{format_clock(abs(offset))}"
 
 
 def concatenate(parts: Sequence[Series]) -> Series:
@@ -139,10 +145,14 @@ def concatenate(parts: Sequence[Series]) -> Series:
     if len(parts) == 1:
         return first
     shared = [name for name in first.columns if all(name in part.columns for part in parts)]
-    lost = {name for part in parts for name in part.columns} - {*shared, "offset", "adjusted"}
+    lost = {name for part in parts for name in part.columns} - {*shared, "adjusted"}
     labels = [part.labels for part in parts if part.labels is not None]
+    offsets = None
+    if any(part.offsets is not None for part in parts):
+        offsets = np.concatenate([(part.written - part.stamps) // SECOND for part in parts])
     return replace(
         first,
+        offsets=offsets,
         stamps=np.concatenate([part.stamps for part in parts]),
         columns={name: np.concatenate([part.columns[name] for part in parts]) for name in shared},
         labels=np.concatenate(labels) if len(labels) == len(parts) else None,
@@ -160,28 +170,3 @@ def step_seconds(stamps: np.ndarray) -> float | None:
     """The shortest step between stamps that is common, in seconds."""
     step = usual_step(stamps)
     return step and step / SECOND
-
-
-def last_of_runs(keys: np.ndarray) -> np.ndarray:
-    """The index of the last of each run of equal keys."""
-    return np.flatnonzero(np.append(keys[1:] != keys[:-1], len(keys) > 0))
-
-
-def carried_forward(values: np.ndarray) -> np.ndarray:
-    """Each NaN replaced by the last number before it along the last axis, if there is one."""
-    missing = np.isnan(values)
-    if not missing.any():
-        return values
-    source = np.where(missing, 0, np.arange(values.shape[-1]))
-    return np.take_along_axis(values, np.maximum.accumulate(source, axis=-1), axis=-1)
-
-
-def count_of(count: int, noun: str) -> str:
-    """`1 row`, `2,000 rows`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(items: Sequence[object], most: int = 6) -> str:
-    """The first few items, for a message of one line."""
-    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(" ".join(str(item).split())[:60] for item in items[:most]) + rest

@@ -54,7 +54,7 @@ def _describe(series: Series, reading: Reading) -> dict[str, Any]:
         "last_price": float(series.prices[-1]),
         "total_volume": None if volume is None else float(volume.sum()),
         "bar_seconds": interval and (interval if series.intraday else round(interval / DAY) * DAY),
-        "channels": [name for name in series.columns if name != "offset"],
+        "channels": list(series.columns),
         "trading_days": summary,
         "dropped": dict(series.dropped),
         "sources": list(series.sources),

@@ -17,7 +17,7 @@ import numpy as np
 from marketloom.core.days import prices, returns, volumes
 from marketloom.core.errors import DataError
 from marketloom.core.paths import Paths
-from marketloom.data.tick import infer_tick
+from marketloom.data.cutting.tick import infer_tick
 
 _LINEAR_UP_TO = 2.0
 _QUIET_SHARE = 0.1

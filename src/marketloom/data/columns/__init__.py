@@ -1,0 +1,1 @@
+"""Find what a table's columns mean, and parse their cells into arrays."""

@@ -1,0 +1,1 @@
+"""Cut series and books into `Paths`: trading days, one long path and its windows, or a field."""
