@@ -143,3 +143,10 @@ def test_a_twelve_hour_clock_without_am_and_pm_is_refused(order):
     frame = pd.DataFrame({"time": times.strftime("%Y-%m-%d %I:%M"), "close": np.arange(100.0, 490)})
     with pytest.raises(DataError, match="12-hour clock"):
         read(frame)
+
+
+def test_a_volatility_index_that_doubles_is_no_split():
+    moves = np.random.default_rng(0).normal(0, 0.065, 200)
+    moves[120] = np.log(2.1)
+    frame = daily_bars()[["date"]].assign(close=15 * np.exp(moves.cumsum()))
+    assert_same(read(frame)[0], frame, "date")

@@ -261,7 +261,9 @@ def test_bad_files_get_one_line(tmp_path, cli, text, cause):
     assert err.count("\n") == 1
 
 
-@pytest.mark.parametrize("name", ["a.zip", "a.parquet", "a.xlsx", "a.csv.gz", "a.npy", "a.pkl"])
+@pytest.mark.parametrize(
+    "name", ["a.zip", "a.parquet", "a.xlsx", "a.csv.gz", "a.csv.bz2", "a.csv.xz", "a.npy", "a.pkl"]
+)
 def test_damaged_containers_are_named(tmp_path, name):
     with pytest.raises(DataError, match=name):
         read(saved(tmp_path, TEXT, name))

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import marketloom
-from marketloom.data import trading_days
+from marketloom.data import align, read, read_books, trading_days
 from tests.data.made import minute_bars
 
 
@@ -76,3 +76,22 @@ def test_a_real_lobster_day(shared):
         585.635,
         577.605,
     ]
+
+
+def test_results_show_in_a_notebook_with_names_as_text():
+    name = "<img src=x>"
+    frame = minute_bars(1)[["time", "close"]].rename(columns={"close": name})
+    level = {"bid_px_1": 1, "bid_sz_1": 1, "ask_px_1": 2, "ask_sz_1": 1}
+    book = read_books(frame[["time"]].assign(symbol=name, **level))[0]
+    for result in (marketloom.inspect(frame), read(frame)[0], align(frame), book):
+        assert name in repr(result)
+        assert "<img" not in (html := result._repr_html_())
+        assert "&lt;img" in html
+        assert "2021-03-15 16:00:00" in html
+
+
+def test_a_series_goes_back_to_pandas():
+    frame = minute_bars(1).set_index("time")[["close", "volume"]].tz_localize("UTC")
+    pd.testing.assert_frame_equal(
+        read(frame)[0].to_frame(), frame, check_dtype=False, check_index_type=False
+    )

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from marketloom.core.hours import DAY
+from marketloom.core.notebook import shown_rows, table_html
 from marketloom.core.paths import Paths
+from marketloom.core.words import listed
 
 # Times that differ by fewer seconds are the same, but for rounding.
 ROUNDING = 2e-6
@@ -28,6 +30,16 @@ class Timeline(Paths):
 
     point_labels: np.ndarray | None = None
     notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"Timeline({len(self.times):,} points: {listed(list(map(repr, self.channels)))})"
+
+    def _repr_html_(self) -> str:
+        rows = shown_rows(len(self.times))
+        shown = self.points(rows)
+        time = shown.times if self.dates is None else shown.stamps()[0]
+        columns = {"time": time, **dict(zip(self.channels, shown.values[0].T, strict=True))}
+        return table_html(f"{len(self.times):,} points", columns, rows, self.notes)
 
     def points(self, columns: slice | np.ndarray) -> Timeline:
         """The same path with only these points."""

@@ -1,7 +1,7 @@
 """Numbers as a reader wants them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -42,3 +42,13 @@ def listed(items: Sequence[object], most: int = 6) -> str:
     """The first few items, for a message of one line."""
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(" ".join(str(item).split())[:60] for item in items[:most]) + rest
+
+
+def shared_notes(notes: Iterable[tuple[str, Iterable[str]]]) -> list[str]:
+    """Each of several names' notes once, after the names that have it unless all do."""
+    holders: dict[str, list[str]] = {}
+    everyone = list(notes)
+    for name, own in everyone:
+        for note in own:
+            holders.setdefault(note, []).append(name)
+    return [n if len(by) == len(everyone) else f"{listed(by, 3)}: {n}" for n, by in holders.items()]

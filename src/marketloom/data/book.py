@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from marketloom.core.hours import Hours
+from marketloom.core.notebook import shown_rows, table_html
 from marketloom.data.series import Clock, Series
 
 if TYPE_CHECKING:
@@ -47,7 +48,19 @@ class Book:
         return len(self.stamps)
 
     def __repr__(self) -> str:
-        return f"Book({self.name!r}, {len(self)} events, {self.bid_prices.shape[1]} levels)"
+        return f"Book({self.name!r}, {len(self):,} events, {self.bid_prices.shape[1]} levels)"
+
+    def _repr_html_(self) -> str:
+        rows = shown_rows(len(self))
+        touch = {
+            "time": self.stamps[rows].view("M8[us]"),
+            "bid size": self.bid_sizes[rows, 0],
+            "bid": self.bid_prices[rows, 0],
+            "ask": self.ask_prices[rows, 0],
+            "ask size": self.ask_sizes[rows, 0],
+        }
+        title = f"{self.name}: the best of {self.bid_prices.shape[1]} levels, {len(self):,} events"
+        return table_html(title, touch, rows, (*self.notes, *self.fault_notes()))
 
     def faults(self) -> dict[str, np.ndarray]:
         """The events whose book is not a tradable one, by reason."""

@@ -6,13 +6,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from marketloom.core.hours import DAY, Hours, format_clock
+from marketloom.core.notebook import shown_rows, table_html
 from marketloom.core.timeline import usual_step
 from marketloom.core.words import count_of
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SECOND = 1_000_000
 WHOLE_DAY = DAY * SECOND
@@ -66,7 +70,23 @@ class Series:
         return len(self.stamps)
 
     def __repr__(self) -> str:
-        return f"Series({self.name!r}, {len(self)} rows of {self.kind}: {list(self.columns)})"
+        span = f", {self.stamp_text(0)} to {self.stamp_text(-1)}" if len(self) else ""
+        rows = f"{count_of(len(self), 'row')} of {self.kind}"
+        return f"Series({self.name!r}, {rows}{span}: {list(self.columns)})"
+
+    def _repr_html_(self) -> str:
+        rows = shown_rows(len(self))
+        columns = {"time": [self.stamp_text(row) for row in rows], **self.take(rows).columns}
+        title = f"{self.name}: {count_of(len(self), 'row')} of {self.kind}"
+        return table_html(title, columns, rows, self.notes)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The rows as a pandas frame, indexed by `times`."""
+        import pandas as pd
+
+        frame = pd.DataFrame(self.columns, pd.Index(self.times, name="time"))
+        frame = frame if self.labels is None else frame.assign(label=self.labels)
+        return frame.tz_localize("UTC") if self.clock == "utc" else frame
 
     @property
     def times(self) -> np.ndarray:

@@ -4,12 +4,32 @@ from typing import Any
 
 from marketloom.core.errors import DataError
 from marketloom.core.hours import DAY, format_clock
+from marketloom.core.notebook import table_html
 from marketloom.core.paths import Paths
 from marketloom.core.threads import parallel_map
+from marketloom.core.words import shared_notes
 from marketloom.data import Reading, Series, kind_of, read, read_paths, trading_days
 
+_SHOWN = ("name", "kind", "rows", "start", "end", "first_price", "last_price")
 
-def inspect(data: Any, *, reading: Reading | None = None) -> dict[str, Any]:
+
+class Inspection(dict[str, list[dict[str, Any]]]):
+    """What `inspect --json` prints. It shows as text in a terminal and as a table in a notebook."""
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(_as_text, self["series"]))
+
+    def _repr_html_(self) -> str:
+        found = self["series"]
+        columns = {key.replace("_", " "): [series[key] for series in found] for key in _SHOWN}
+        days = [series.get("trading_days") for series in found]
+        if any(days):
+            columns["whole days"] = [summary["count"] if summary else "" for summary in days]
+        notes = shared_notes((series["name"], series["notes"]) for series in found)
+        return table_html(f"{len(found):,} series", columns, notes=notes)
+
+
+def inspect(data: Any, *, reading: Reading | None = None) -> Inspection:
     """`{"series": [...]}`, with each series' name, rows, span, prices and notes after cleaning.
 
     `data` is a file, a folder, a data frame, an array or a list of those.
@@ -17,8 +37,9 @@ def inspect(data: Any, *, reading: Reading | None = None) -> dict[str, Any]:
     reading = reading or Reading()
     if kind_of(data, reading) == "paths":
         paths = read_paths(data, reading)
-        return {"series": [_describe_channel(paths, name) for name in paths.channels]}
-    return {"series": parallel_map(lambda series: _describe(series, reading), read(data, reading))}
+        return Inspection(series=[_describe_channel(paths, name) for name in paths.channels])
+    found = read(data, reading)
+    return Inspection(series=parallel_map(lambda series: _describe(series, reading), found))
 
 
 def _describe(series: Series, reading: Reading) -> dict[str, Any]:
@@ -76,3 +97,18 @@ def _describe_channel(paths: Paths, name: str) -> dict[str, Any]:
         "channels": [name],
         "notes": [f"{len(paths):,} ready-made paths of {values.shape[1]:,} points"],
     }
+
+
+def _as_text(series: dict[str, Any]) -> str:
+    every = f" every {series['bar_seconds']:g} s" if series.get("bar_seconds") else ""
+    lines = [
+        f"{series['name']}: {series['rows']:,} rows of {series['kind']}{every}",
+        f"  from      {series['start']}  {series['first_price']:.10g}",
+        f"  to        {series['end']}  {series['last_price']:.10g}",
+        f"  channels  {', '.join(series['channels'])}",
+    ]
+    if days := series.get("trading_days"):
+        lines.append(f"  days      {days['count']:,}, of {days['returns']:,} returns each")
+    lines += [f"  - {note}" for note in series["notes"]]
+    # Names come from files, and must not steer the terminal.
+    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)

@@ -21,8 +21,9 @@ from marketloom.data.clocks.summer_time import (
     Zones,
     landmarks,
     shifted_days,
-    steadiest_zones,
+    steadier_zones,
 )
+from marketloom.data.clocks.zones import STAMP_ZONES
 from marketloom.data.options import Reading
 from marketloom.data.series import Edge, Series
 
@@ -87,23 +88,21 @@ def _zones_and_hours(
     marks = landmarks(series.stamps)
     if not (shifted := shifted_days(marks, zones)):
         return zones, hours
-    # Holidays shift the odd day, which unlikely zones may undo by chance.
-    steady = steadiest_zones(series, marks, given, slack=shifted // 10)
-    helps = shifted_days(marks, steady[0]) <= shifted / 2
+    steady = steadier_zones(series, marks, given, shifted / 2)
     written = list(dict.fromkeys(pair.written for pair in steady))
-    other = matching_exchange(series, activity, written, given) if helps else None
+    other = matching_exchange(series, activity, written, given)
     steeper = other and (not match or other.steepness >= match.steepness)
     if other and steeper and shifted_days(marks, other.zones) <= shifted / 2:
         return other.zones, other.hours
     # One odd day proves nothing, unless it also reveals an exchange.
     if match or shifted == 1:
         return zones, hours
-    if not helps:
+    if not steady:
         raise DataError(
             f"the hours of {series.name} move by an hour, as daylight saving does to stamps in "
             "another zone; pass --zone and --stamp-zone, or --hours"
         )
-    return steady[0], None
+    return min(steady, key=lambda pair: STAMP_ZONES.index(pair.written)), None
 
 
 def _zones_text(zones: Zones, series: Series) -> str:

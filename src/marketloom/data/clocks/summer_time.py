@@ -59,12 +59,11 @@ def shifted_days(marks: np.ndarray, zones: Zones) -> int:
     return int(np.sum(by_hours & (abs(first - second) < 2 * _RAGGED_SECONDS)))
 
 
-def steadiest_zones(
-    series: Series, marks: np.ndarray, exchange: str | None, slack: int
+def steadier_zones(
+    series: Series, marks: np.ndarray, exchange: str | None, most: float
 ) -> list[Zones]:
-    """The zones that shift at most `slack` days more than any others, likeliest first."""
+    """The zones that shift at `most` so many days: the steadiest first, and then the likeliest."""
     written = STAMP_ZONES if series.clock == "naive" else ("UTC",)
-    pairs = [Zones(*pair) for pair in product(written, [exchange] if exchange else _EXCHANGE_RULES)]
-    shifted = [shifted_days(marks, zones) for zones in pairs]
-    few = min(shifted) + slack
-    return [zones for zones, days in zip(pairs, shifted, strict=True) if days <= few]
+    pairs = (Zones(*pair) for pair in product(written, [exchange] if exchange else _EXCHANGE_RULES))
+    shifted = {zones: shifted_days(marks, zones) for zones in pairs}
+    return sorted((zones for zones in shifted if shifted[zones] <= most), key=shifted.__getitem__)

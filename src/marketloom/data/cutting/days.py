@@ -12,7 +12,7 @@ from marketloom.core.errors import DataError, SettingError
 from marketloom.core.hours import DAY, Hours, format_clock
 from marketloom.core.paths import Paths
 from marketloom.core.threads import parallel_map
-from marketloom.core.words import listed
+from marketloom.core.words import listed, shared_notes
 from marketloom.data.clocks.session import find_session, hours_text
 from marketloom.data.cutting.bars import day_bars
 from marketloom.data.cutting.tick import infer_tick
@@ -60,10 +60,10 @@ def trading_days(
     built = parallel_map(
         lambda pair: day_bars(*pair, seconds, reading.raw), zip(found, sessions, strict=True)
     )
-    notes: dict[str, list[str]] = {}
-    for series, session, (_, changes) in zip(found, sessions, built, strict=True):
-        for note in (*series.notes, *session.notes, *changes):
-            notes.setdefault(note, []).append(series.name)
+    notes = shared_notes(
+        (series.name, (*series.notes, *session.notes, *changes))
+        for series, session, (_, changes) in zip(found, sessions, built, strict=True)
+    )
     days = _pooled([days for days, _ in built])
     if not len(days):
         raise DataError(f"{found[0].name} has no whole trading day: {built[0][1][-1]}")
@@ -78,7 +78,7 @@ def trading_days(
         hours=hours,
         bar_seconds=seconds,
         notes=(
-            *(n if len(by) == len(found) else f"{listed(by, 3)}: {n}" for n, by in notes.items()),
+            *notes,
             f"window {format_clock(span[0])}-{format_clock(span[1])} (--window)",
             f"tick {tick:g} (--tick)",
         ),

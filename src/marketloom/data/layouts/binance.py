@@ -1,7 +1,5 @@
 """Binance's archives, which have no header. Other exchanges' klines copy its columns."""
 
-from dataclasses import replace
-
 from marketloom.data.layouts import prices
 from marketloom.data.layouts.layout import Layout
 from marketloom.data.options import Reading
@@ -27,7 +25,7 @@ def fits(table: Table, reading: Reading) -> bool:
 
 def read(table: Table, reading: Reading) -> list[Series]:
     table.notes.append("no header: columns taken as Binance's (--column)")
-    return prices.read(replace(table, names=_NAMES[len(table.names)].split(), headed=True), reading)
+    return prices.read(table.renamed(_NAMES[len(table.names)].split()), reading)
 
 
 LAYOUT = Layout("prices", fits, read)

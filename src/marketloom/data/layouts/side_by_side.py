@@ -1,7 +1,6 @@
 """Tables next to each other on one sheet, each with its own dates, as terminals export them."""
 
 import re
-from dataclasses import replace
 
 from marketloom.data.layouts import prices
 from marketloom.data.layouts.layout import Layout
@@ -22,9 +21,8 @@ def fits(table: Table, reading: Reading) -> bool:
 def read(table: Table, reading: Reading) -> list[Series]:
     found = []
     for block in _blocks(table):
-        # A column without a name is not read.
         names = [name if c in block else "" for c, name in enumerate(_names(table))]
-        found += prices.read(replace(table, names=names, notes=list(table.notes)), reading)
+        found += prices.read(table.renamed(names), reading)
     return found
 
 

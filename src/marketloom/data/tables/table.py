@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import glob
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -71,6 +71,10 @@ class Table:
     def decimal_mark(self) -> str | None:
         """`point` or `comma`, if any of the first cells settles it."""
         return shown_mark(cell for cells in self.sample for cell in cells[:100])
+
+    def renamed(self, names: list[str]) -> Table:
+        """The same table under another header. A column without a name is not read."""
+        return replace(self, names=names, headed=True, notes=list(self.notes))
 
     def find(self, *names: str) -> int | None:
         """The column with the first of these `plain` names that the table has."""
