@@ -76,7 +76,7 @@ class Series:
 
     def _repr_html_(self) -> str:
         rows = shown_rows(len(self))
-        columns = {"time": [self.stamp_text(row) for row in rows], **self.take(rows).columns}
+        columns = {"time": np.array(list(map(self.stamp_text, rows))), **self.take(rows).columns}
         title = f"{self.name}: {count_of(len(self), 'row')} of {self.kind}"
         return table_html(title, columns, rows, self.notes)
 

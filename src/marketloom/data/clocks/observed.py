@@ -42,7 +42,8 @@ def observed_hours(
         # A closing print just after a round time does not open another bar.
         spill = last % 300 < min(1, last - first)
         spans = {"start": (first // unit * unit, (last // unit + (not spill)) * unit)}
-    way = edge or max(spans, key=lambda way: sum(map(_roundness, spans[way])))
+    roundest = max(spans, key=lambda way: sum(map(_roundness, spans[way])))
+    way = edge or roundest
     opens, closes = (float(time - DAY * np.ceil(spans[way][1] / DAY - 1)) for time in spans[way])
     traded = local if simulated else local[activity > 0]
     clock = (traded / SECOND - opens) % DAY + opens

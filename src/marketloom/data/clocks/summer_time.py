@@ -45,7 +45,7 @@ def landmarks(stamps: np.ndarray) -> np.ndarray:
     steps = np.diff(stamps)
     pauses = np.flatnonzero((steps > max(HOUR / 2, 3 * np.median(steps))) & (steps < 2 * HOUR))
     daily = len(pauses) > np.ptp(stamps) / WHOLE_DAY / 3
-    return stamps[(pauses if daily else pauses[:0])[:, None] + [0, 1]]
+    return np.column_stack([stamps[pauses], stamps[pauses + 1]])[: None if daily else 0]
 
 
 def shifted_days(marks: np.ndarray, zones: Zones) -> int:

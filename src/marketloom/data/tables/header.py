@@ -77,7 +77,7 @@ def _unmerged(above: list[Row]) -> list[Row]:
     """A spreadsheet writes a name that spans several columns only over the first."""
     result = list(above)
     for index, (upper, lower) in enumerate(pairwise(above)):
-        spread = accumulate(upper, lambda before, cell: cell or before)
+        spread: Row = list(accumulate(upper, lambda before, cell: cell or before))
         spread_row = [name if under else "" for name, under in zip(spread, lower, strict=True)]
         pairs = {pair for pair in zip(spread_row, lower, strict=True) if pair[1]}
         if len(set(filter(None, lower))) < _filled(lower) == len(pairs):
