@@ -1,4 +1,8 @@
-"""How real simulated data is, beside how far real data differs from itself."""
+"""How real simulated data is, beside how far real data differs from itself.
+
+`days`, `paths`, `fields` and `orders` each have a `compare`, built on `statistics`. Days and paths
+give one value of each `fact`; `assessment` tests those, and `verdict` puts the result in words.
+"""
 
 from marketloom.realism.days.compare import compare_days
 from marketloom.realism.days.facts import DAY_FACTS, day_facts, on_ticks

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from marketloom.core.folder import plain, write_result
-from marketloom.report.layout.page import Page
+from marketloom.report.layout.page import Page, Saved
 
 
 class Result(Mapping[str, Any]):
@@ -25,8 +25,8 @@ class Result(Mapping[str, Any]):
         self,
         content: Mapping[str, Any],
         *,
-        page: Callable[[dict[str, Any]], Page],
-        summary: Callable[[dict[str, Any]], str],
+        page: Callable[[Saved], Page],
+        summary: Callable[[Saved], str],
         folder: str | Path | None = None,
         model: Any = None,
     ) -> None:
@@ -61,6 +61,8 @@ class Result(Mapping[str, Any]):
         return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
     def _repr_html_(self) -> str:
-        # A frame keeps the report's styles and the notebook's apart.
-        frame = '<iframe sandbox style="width:100%;height:720px;border:0" srcdoc="{}"></iframe>'
-        return frame.format(html.escape(self.html))
+        # A frame keeps the report's styles and the notebook's apart. Without the base, its links
+        # would lead to the notebook's own address.
+        page = self.html.replace("<head>", '<head><base href="about:srcdoc">', 1)
+        style = "width:100%;height:720px;border:0;resize:vertical"
+        return f'<iframe sandbox style="{style}" srcdoc="{html.escape(page)}"></iframe>'

@@ -25,7 +25,6 @@ from marketloom.realism.statistics.curves import Curve
 from marketloom.realism.verdict import verdict
 
 _PROFILE_POINTS = 36
-_EXAMPLES = 8
 
 
 def compare_days(
@@ -168,7 +167,5 @@ def _curves(days: Paths, real_moves: np.ndarray) -> list[Curve]:
 
 
 def _examples(days: Paths) -> dict[str, np.ndarray]:
-    shown = days[:: max(1, len(days) // _EXAMPLES)][:_EXAMPLES]
-    shown = shown.points(slice(None, None, -(-len(days.times) // 400)))
-    price = prices(shown)
-    return {"x": shown.times, "rows": (100 * np.log(price / price[:, :1])).round(4)}
+    price = prices(days)
+    return curves.examples(days.times, 100 * np.log(price / price[:, :1]))

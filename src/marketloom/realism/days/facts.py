@@ -7,12 +7,11 @@ import numpy as np
 from marketloom.core.days import prices, volumes
 from marketloom.core.errors import DataError
 from marketloom.core.paths import Paths
-from marketloom.core.threads import parallel_map
-from marketloom.realism.fact import Fact
+from marketloom.realism.fact import Fact, in_pieces
 from marketloom.realism.statistics import series
 
 BP = 1e4
-_BARS_IN_CACHE = 50_000
+_TICK_ROUNDING, _FEWEST_ON_TICKS = 0.005, 0.15
 _CORRELATION = "correlation"
 
 # fmt: off
@@ -89,9 +88,7 @@ def day_facts(days: Paths) -> dict[str, np.ndarray]:
     count, points = days.values.shape[:2]
     if not count or points < 3:
         raise DataError(f"facts need a day of 3 bars or more, not {count} days of {points}")
-    step = max(1, _BARS_IN_CACHE // points)
-    parts = parallel_map(lambda first: _facts(days[first : first + step]), range(0, count, step))
-    return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+    return in_pieces(_facts, days)
 
 
 def on_ticks(days: Paths, tick: float) -> Paths:
@@ -104,7 +101,7 @@ def on_ticks(days: Paths, tick: float) -> Paths:
     days = replace(days, values=days.values.copy())
     ticks = days.channel("close") / tick
     whole = np.rint(ticks).clip(min=1)
-    fits = (np.abs(ticks - whole) < 0.005).mean(axis=1) > 0.15
+    fits = (np.abs(ticks - whole) < _TICK_ROUNDING).mean(axis=1) > _FEWEST_ON_TICKS
     days.channel("close")[fits] = whole[fits] * tick
     return days
 
@@ -155,9 +152,7 @@ def book_channels(days: Paths) -> dict[str, np.ndarray]:
     for name in ("spread", "depth"):
         if name in days.channels:
             rows = days.channel(name) * (BP / prices(days) if name == "spread" else 1)
-            known = np.isfinite(rows)
-            mean = series.ratio(rows.sum(axis=1, where=known), known.sum(axis=1))
-            found[name] = np.where(known, rows, mean[:, None])
+            found[name] = series.filled(rows, axis=1, otherwise=0)
     return found
 
 

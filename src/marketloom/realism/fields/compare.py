@@ -18,10 +18,19 @@ from marketloom.realism.paths.forecasts import crps_of
 from marketloom.realism.statistics import dependence
 from marketloom.realism.statistics.marginals import batch_ks
 
-KS_SLACK = 0.03
+_KS_SLACK, _GROSS_KS = 0.03, 0.09
 _REPEATS, _MOST_TIMES, _EXAMPLES = 100, 32, 3
 _HALVED_VALUES = 250_000
 _SLACK, _YARDSTICKS, _FEWEST_WINDOWS = 0.15, 1.5, 8
+_SIZE_WITHOUT_UNITS = 0.5
+_CRPS_SLACK = 0.02
+_FAULTS_TO_FAIL = 3
+_HEADLINES = {
+    "pass": "The simulated {} match the real ones, as far as these checks show.",
+    "close": "The simulated {} are close to the real ones, but not on every measure.",
+    "fail": "The simulated {} differ clearly from the real ones.",
+    "unknown": "There are too few real {} for a verdict; the measurements follow.",
+}
 
 
 def compare_fields(
@@ -101,7 +110,7 @@ def _measures(
     for name, yardstick in zip(measured["real"], yardsticks, strict=True):
         row = {side: each[name] for side, each in measured.items()}
         size = measured["real"]["standard deviation" if name == "mean" else name]
-        size = 0.5 if name.startswith(("correlation", "share")) else size
+        size = _SIZE_WITHOUT_UNITS if name.startswith(("correlation", "share")) else size
         limit = np.maximum(_SLACK * size, _YARDSTICKS * yardstick)
         off = [abs(row["simulated"] - row[side]) > limit for side in row if side != "simulated"]
         state = "off" if all(off) else "market moved" if off[0] else "ok"
@@ -149,14 +158,18 @@ def _verdict(found: Mapping[str, Any]) -> dict[str, Any]:
         f"It forecasts worse than {name}: CRPS {number(crps['simulated']['crps'])} against "
         f"{number(row['crps'])}."
         for name, row in crps.items()
-        if crps["simulated"]["crps"] - row["crps"] > np.maximum(row["margin"], 0.02 * row["crps"])
+        if crps["simulated"]["crps"] - row["crps"]
+        > np.maximum(row["margin"], _CRPS_SLACK * row["crps"])
     ]
-    grade = "fail" if len(wrong) > 2 else "close" if wrong else "pass"
-    if (excess := ks["mean"] - ks["yardstick"]) > KS_SLACK:
-        grade = "fail" if excess > 3 * KS_SLACK or grade == "fail" else "close"
+    grade = "fail" if len(wrong) >= _FAULTS_TO_FAIL else "close" if wrong else "pass"
+    if (excess := ks["mean"] - ks["yardstick"]) > _KS_SLACK:
+        grade = "fail" if excess > _GROSS_KS or grade == "fail" else "close"
         wrong.insert(
             0,
             f"The values' distributions are off: mean KS {ks['mean']:.3f}, where "
             f"{ks['yardstick_name']} get {ks['yardstick']:.3f}.",
         )
-    return {"grade": "unknown" if found["independent"] < _FEWEST_WINDOWS else grade, "wrong": wrong}
+    if found["independent"] < _FEWEST_WINDOWS:
+        grade = "unknown"
+    headline = _HEADLINES[grade].format("books" if found["book"] else "fields")
+    return {"grade": grade, "headline": headline, "wrong": wrong}

@@ -13,16 +13,14 @@ import numpy as np
 from marketloom.core.errors import DataError
 from marketloom.core.words import count_of
 from marketloom.realism.days.facts import BP
-from marketloom.realism.orders.flow import OrderFlow, level_count, order_flow, two_sided
+from marketloom.realism.orders.flow import OrderFlow, Tape, level_count, order_flow, two_sided
 from marketloom.realism.statistics import curves, series
 from marketloom.realism.statistics.curves import Curve
 from marketloom.realism.verdict import side_by_side
 
-Tape = tuple[Any, Any]
-
 _STRETCHES = 12
 _DAYS_FOR_BLOCKS = 4
-_TOLERANCE = 0.25
+_TOLERANCE, _YARDSTICKS = 0.25, 1.5
 _LAGS = np.array([1, 2, 3, 5, 7, 10, 15, 20, 30, 50])
 _SPREADS = np.geomspace(0.1, 200, 45)
 _SIZES = np.geomspace(1, 1e4, 41)
@@ -56,9 +54,9 @@ def compare_orders(
     for side, days in flows.items():
         stretches = [_stretch(flow, *span) for flow in days for span in spans]
         names, shapes = stretches[0]
-        facts[side] = _filled(np.array([list(found.values()) for found, _ in stretches]))
+        facts[side] = _filled([list(found.values()) for found, _ in stretches])
         drawn[side] = [
-            curve._replace(rows=_filled(np.array([own[i].rows for _, own in stretches])))
+            curve._replace(rows=_filled([own[i].rows for _, own in stretches]))
             for i, curve in enumerate(shapes)
         ]
     block = np.arange(len(facts["real"])) // (_STRETCHES if len(real) >= _DAYS_FOR_BLOCKS else 1)
@@ -107,11 +105,15 @@ def _stretch(
         ("Median time between messages", "ms"): 1e3 * _median(gaps),
         ("Median time to cancel", "s"): _median(lifetimes),
         ("Order-sign autocorrelation, lag 1", "correlation"): memory[0],
-        ("Order-sign autocorrelation, lags 10-20", "correlation"): memory[5:8].mean(),
-        ("Price response after 10 trades", "bp"): response[5],
+        ("Order-sign autocorrelation, lags 10-20", "correlation"): memory[
+            (_LAGS >= 10) & (_LAGS <= 20)
+        ].mean(),
+        ("Price response after 10 trades", "bp"): response[_LAGS == 10].item(),
     }
 
-    def below(title: str, unit: str, x: np.ndarray, values: np.ndarray, by: Any = None) -> Curve:
+    def below(
+        title: str, unit: str, x: np.ndarray, values: np.ndarray, by: np.ndarray | None = None
+    ) -> Curve:
         share = "share of time at or below" if by is not None else "share at or below"
         return Curve(title, unit, share, x, _mean(values[:, None] <= x, by), ("log_x",))
 
@@ -140,16 +142,14 @@ def _median(values: np.ndarray) -> float:
     return float(np.median(values)) if len(values) else np.nan
 
 
-def _filled(rows: np.ndarray) -> np.ndarray:
+def _filled(rows: list[Any]) -> np.ndarray:
     """A stretch with nothing to measure counts as the mean of the others."""
-    known = np.isfinite(rows)
-    mean = np.where(known.any(0), series.ratio(rows.sum(0, where=known), known.sum(0)), np.nan)
-    return np.where(known, rows, mean)
+    return series.filled(np.array(rows), axis=0, otherwise=np.nan)
 
 
 def _is_off(row: dict[str, Any]) -> bool:
     real, simulated = row["values"]["real"], row["values"]["simulated"]
-    return abs(simulated - real) > max(_TOLERANCE * abs(real), 1.5 * row["yardstick"])
+    return abs(simulated - real) > max(_TOLERANCE * abs(real), _YARDSTICKS * row["yardstick"])
 
 
 def _sentence(row: dict[str, Any]) -> str:

@@ -11,6 +11,9 @@ from marketloom.core.errors import DataError
 if TYPE_CHECKING:
     from marketloom.data import Book
 
+Tape = tuple[Any, Any]
+"""A day's messages and books, as arrays or data frames in LOBSTER's column order."""
+
 _SUBMIT, _DELETE, _EXECUTE, _EXECUTE_HIDDEN = 1, 3, 4, 5
 
 
@@ -42,8 +45,8 @@ class OrderFlow(NamedTuple):
     trades: Events
 
 
-def lobster_tables(book: Book) -> tuple[Any, np.ndarray]:
-    """The (messages, book) of a `Book` that was read from LOBSTER files."""
+def lobster_tables(book: Book) -> Tape:
+    """The tables of a `Book` that was read from LOBSTER files."""
     columns = (book.ask_prices, book.ask_sizes, book.bid_prices, book.bid_sizes)
     return book.messages, np.nan_to_num(np.stack(columns, axis=2)).reshape(len(book), -1)
 

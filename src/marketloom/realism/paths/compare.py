@@ -6,21 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from marketloom.core.errors import SettingError
 from marketloom.core.model import check_seed
 from marketloom.core.paths import Paths
 from marketloom.core.words import count_of, date_span
 from marketloom.realism.assessment import assess
+from marketloom.realism.paths.baselines import check_baselines, mean_error, standing, winners
 from marketloom.realism.paths.facts import Channels
 from marketloom.realism.paths.measures import path_measures, risk_faults
-from marketloom.realism.paths.neighbours import neighbour_check
+from marketloom.realism.paths.neighbours import neighbour_check, neighbour_faults
 from marketloom.realism.statistics import curves, dependence, marginals, series
 from marketloom.realism.statistics.curves import Curve
 from marketloom.realism.verdict import verdict
 
 _DRAWN_CHANNELS = 3
-_EXAMPLES = 12
-_WORST_ERROR, _DRAW = 5.0, 0.1
 
 
 def compare_paths(
@@ -48,26 +46,26 @@ def compare_paths(
     sides = {"real": real, "simulated": generated, **baselines}
     if training is not None:
         sides["training"] = training
-    changes = {side: channels.changes(channels.matching(p, side)) for side, p in sides.items()}
-    sides = {side: paths.select(channels.names) for side, paths in sides.items()}
+    sides = {side: channels.matching(paths, side) for side, paths in sides.items()}
+    changes = {side: channels.changes(paths.values) for side, paths in sides.items()}
     tested = {side: paths for side, paths in sides.items() if side not in baselines}
     assessment = assess(channels.facts, channels.described(), tested, seed)
     block = dependence.blocks(real)
     measures = curves.pooled_measures(partial(path_measures, channels), changes, block, seed)
     distances = _marginals(channels, changes, block, seed)
     neighbours = neighbour_check(changes.get("training", changes["real"]), changes["simulated"])
-    errors = {name: _error(measures, distances, name) for name in sides if name != "real"}
-    winners = [name for name in baselines if errors[name] < errors["simulated"] - _DRAW]
+    errors = {name: mean_error(measures, distances, name) for name in sides if name != "real"}
 
     few = {side: rows[curves.thinned(len(rows))] for side, rows in changes.items()}
     drawn = {s: _curves(channels, rows, few["real"]) for s, rows in few.items() if s != "training"}
-    faults = _faults(neighbours) + risk_faults(
+    faults = neighbour_faults(neighbours) + risk_faults(
         channels, measures, changes["simulated"], assessment["independent"], seed
     )
+    steps = np.arange(channels.points)
     return assessment | {
         "kind": "paths",
         "verdict": verdict(assessment, "path", faults)
-        | {"baselines": _standing(errors, list(baselines), winners)},
+        | {"baselines": standing(errors, list(baselines))},
         "description": f"{count_of(len(real), 'real path')} of {channels.points:,} points"
         + date_span(real.dates),
         "measures": measures,
@@ -75,20 +73,13 @@ def compare_paths(
         "distance_floor": marginals.FLOOR,
         "neighbours": neighbours,
         "errors": errors,
-        "winners": winners,
+        "winners": winners(errors, list(baselines)),
         "curves": curves.overlay(drawn, dependence.blocks(real[curves.thinned(len(real))])),
         "examples": {
-            side: {"x": np.arange(channels.points), "rows": _examples(changes[side])}
-            for side in ("real", "simulated")
+            side: curves.examples(steps, changes[side][:, :, 0]) for side in ("real", "simulated")
         },
         "examples_label": f"{channels.prefix(0)}change ({channels.unit(0)})",
     }
-
-
-def check_baselines(baselines: Mapping[str, Any] | None) -> dict[str, Any]:
-    if {"real", "simulated", "training"} & set(baselines or {}):
-        raise SettingError("a baseline cannot be named real, simulated or training; rename it")
-    return dict(baselines or {})
 
 
 def _marginals(
@@ -111,41 +102,6 @@ def _marginals(
     ]
 
 
-def _error(measures: list[dict[str, Any]], distances: list[dict[str, Any]], side: str) -> float:
-    """The mean gap from the real paths in yardsticks, capped so that no one measure decides."""
-    gaps = [(row["values"][side] - row["values"]["real"], row["yardstick"]) for row in measures]
-    # The marginals move together, so they count once.
-    excess = np.mean([(row["values"][side], row["yardstick"]) for row in distances], axis=0)
-    gaps.append((max(excess[0] - marginals.FLOOR, 0), max(excess[1] - marginals.FLOOR, 0.002)))
-    gap, yardstick = np.transpose(gaps)
-    return float(series.ratio(np.abs(gap), yardstick).clip(max=_WORST_ERROR).mean())
-
-
-def _standing(errors: Mapping[str, float], baselines: list[str], winners: list[str]) -> str | None:
-    if not baselines or np.isnan(errors["simulated"]):
-        return None
-    scores = ", ".join(f"{name} {errors[name]:.2f}" for name in baselines)
-    if winners:
-        words = f"A baseline wins: {' and '.join(winners)} came closer to the real paths"
-    elif all(errors["simulated"] < errors[name] - _DRAW for name in baselines):
-        words = "The model beats every baseline"
-    else:
-        words = "The model is level with the best baseline"
-    return f"{words} (mean error in yardsticks: model {errors['simulated']:.2f}, {scores})."
-
-
-def _faults(neighbours: Mapping[str, Any]) -> list[str]:
-    faults = []
-    if neighbours["memorised"]:
-        faults.append(f"{neighbours['copied']:.0%} of the paths are near copies of real ones.")
-    if neighbours["collapsed"]:
-        faults.append(
-            f"The paths repeat each other: they lie only {neighbours['variety']:.0%} as far apart "
-            "as real ones."
-        )
-    return faults
-
-
 def _curves(channels: Channels, changes: np.ndarray, real: np.ndarray) -> list[Curve]:
     drawn = []
     for c in range(min(len(channels.names), _DRAWN_CHANNELS)):
@@ -160,7 +116,3 @@ def _curves(channels: Channels, changes: np.ndarray, real: np.ndarray) -> list[C
             *curves.memory_curves(signed, unsigned, "step", prefix),
         ]
     return drawn
-
-
-def _examples(changes: np.ndarray) -> np.ndarray:
-    return changes[:: max(1, len(changes) // _EXAMPLES), :, 0][:_EXAMPLES]

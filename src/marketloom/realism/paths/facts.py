@@ -9,7 +9,7 @@ from marketloom.core.errors import DataError
 from marketloom.core.paths import Paths
 from marketloom.realism.assessment import check_finite
 from marketloom.realism.days.facts import DAY_FACTS
-from marketloom.realism.fact import Fact
+from marketloom.realism.fact import Fact, in_pieces
 from marketloom.realism.statistics import series
 
 _MAX_PAIRS = 15
@@ -34,23 +34,28 @@ class Channels(NamedTuple):
             raise DataError("paths need two points or more to be compared")
         return cls(real.channels, real.values.min(axis=(0, 1)) > 0, real.values.shape[1])
 
-    def matching(self, paths: Paths, side: str) -> np.ndarray:
-        """The values of these channels, refused unless they are finite and of the right length."""
-        paths = paths.select(self.names)
+    def matching(self, paths: Paths, side: str) -> Paths:
+        """With only these channels; refused unless they are finite and of the right length."""
+        if paths.channels != self.names:
+            paths = paths.select(self.names)
         check_finite(paths, f"{side} paths")
         if paths.values.shape[1] != self.points:
             raise DataError(
                 f"the {side} paths have {paths.values.shape[1]} points and the real ones "
                 f"{self.points}; cut them to the same length"
             )
-        return paths.values
+        return paths
 
     def changes(self, values: np.ndarray) -> np.ndarray:
         """(..., point, channel) changes since each path's first point."""
-        # A generated price at or below zero counts as a fall to a millionth of the start.
         start = values[..., :1, :]
-        growth = series.ratio(values, start).clip(min=1e-6)
-        return np.where(self.positive, 100 * np.log(growth), values - start)
+        changes = values - start
+        for c in np.flatnonzero(self.positive):
+            # A generated price at or below zero counts as a fall to a millionth of the start.
+            growth = series.ratio(values[..., c], start[..., c])
+            np.log(growth.clip(min=1e-6, out=growth), out=growth)
+            np.multiply(100, growth, out=changes[..., c])
+        return changes
 
     def unit(self, channel: int) -> str:
         return "%" if self.positive[channel] else "data units"
@@ -81,6 +86,9 @@ class Channels(NamedTuple):
 
     def facts(self, paths: Paths) -> dict[str, np.ndarray]:
         """One value a path for each fact."""
+        return in_pieces(self._facts, paths)
+
+    def _facts(self, paths: Paths) -> dict[str, np.ndarray]:
         levels = np.ascontiguousarray(self.changes(paths.values).transpose(2, 0, 1))
         moves = np.diff(levels, axis=2)
         signed, unsigned = series.standardised(moves), series.standardised(np.abs(moves))

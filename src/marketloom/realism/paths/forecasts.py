@@ -13,14 +13,14 @@ import numpy as np
 from marketloom.core.errors import DataError
 from marketloom.core.paths import Paths
 from marketloom.core.progress import progress
-from marketloom.realism.paths.compare import check_baselines
+from marketloom.realism.paths.baselines import check_baselines
 from marketloom.realism.paths.facts import Channels
 from marketloom.realism.statistics import dependence, series
 
 _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _MIN_DRAWS = 20
 _FANS = 4
-_COVERAGE_SLACK = 0.03
+_COVERAGE, _COVERAGE_SLACK = 0.9, 0.03
 
 
 def compare_forecasts(
@@ -100,9 +100,11 @@ def _scored(
     channels: Channels, actual: np.ndarray, given: np.ndarray | Paths, name: str
 ) -> tuple[np.ndarray, np.ndarray]:
     """CRPS as (case, step, channel), and the quantiles as (quantile, case, step, channel)."""
-    shared = isinstance(given, Paths)
-    values = channels.matching(given, name)[None] if isinstance(given, Paths) else np.asarray(given)
-    wanted = (1 if shared else len(actual), channels.points, len(channels.names))
+    if isinstance(given, Paths):
+        values, cases = channels.matching(given, name).values[None], 1
+    else:
+        values, cases = np.asarray(given, dtype=float), len(actual)
+    wanted = (cases, channels.points, len(channels.names))
     if values.ndim != 4 or (len(values), *values.shape[2:]) != wanted:
         raise DataError(
             f"the {name} draws must have shape ({len(actual)} cases, draws, {wanted[1]} points, "
@@ -118,7 +120,7 @@ def _scored(
 
 def _verdict(rows: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     model = rows["simulated"]
-    gap = model["coverage_90"] - 0.9
+    gap = model["coverage_90"] - _COVERAGE
     calibrated = not abs(gap) > np.maximum(model["coverage_margin"], _COVERAGE_SLACK)
     words = "as it should" if calibrated else f"so it is too {'wide' if gap > 0 else 'narrow'}"
     points = [f"The 90% band held {model['coverage_90']:.1%} of what happened next, {words}."]

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from marketloom.core.threads import parallel_map
 from marketloom.realism.statistics import dependence, series
 
-MAX_PATHS = 4096
+_MAX_PATHS = 4096
+_EXAMPLES, _EXAMPLE_POINTS = 10, 400
 _BINS_A_SIDE = 15
 
 
@@ -36,7 +38,13 @@ def overlay(sides: Mapping[str, list[Curve]], block: np.ndarray) -> list[dict[st
 
 def thinned(count: int) -> slice:
     """Evenly spaced paths, enough for a curve or a pooled measure."""
-    return slice(None, None, -(-count // MAX_PATHS))
+    return slice(None, None, -(-count // _MAX_PATHS))
+
+
+def examples(x: np.ndarray, rows: np.ndarray) -> dict[str, np.ndarray]:
+    """A few of the (path, x) rows, at as many points as a chart can show."""
+    points = slice(None, None, -(-len(x) // _EXAMPLE_POINTS))
+    return {"x": x[points], "rows": rows[:: max(1, len(rows) // _EXAMPLES), points][:_EXAMPLES]}
 
 
 def shares(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
@@ -99,7 +107,7 @@ def pooled_measures(
     seed: int,
 ) -> list[dict[str, Any]]:
     """A row for each (name, unit) that `measure` gives, with how far halves of the real differ."""
-    values = {side: measure(rows) for side, rows in sides.items()}
+    values = dict(zip(sides, parallel_map(measure, sides.values()), strict=True))
 
     def gap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
         first, second = (list(measure(sides["real"][rows]).values()) for rows in (a, b))

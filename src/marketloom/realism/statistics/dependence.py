@@ -7,11 +7,14 @@ from collections.abc import Callable
 import numpy as np
 
 from marketloom.core.paths import Paths
+from marketloom.core.threads import parallel_map
 from marketloom.realism.statistics import series
 
 MAX_BLOCKS = 32
 BLOCKS_FOR_SPELLS = 10
 _SPLITS = 12
+_MOST_MEMORY = 0.7
+_WINDOWS_CHECKED = 33
 
 
 def blocks(paths: Paths) -> np.ndarray:
@@ -26,10 +29,6 @@ def independent_count(paths: Paths) -> int:
     return max(1, int((_order(paths).max() + 1) / _overlap(paths)))
 
 
-def block_sums(values: np.ndarray, block: np.ndarray) -> np.ndarray:
-    return (block == np.arange(block.max() + 1)[:, None]) @ values
-
-
 def effective_count(values: np.ndarray, block: np.ndarray) -> np.ndarray:
     """For each column, how many independent rows would give its mean as precisely.
 
@@ -42,13 +41,13 @@ def effective_count(values: np.ndarray, block: np.ndarray) -> np.ndarray:
     if count == 1:
         return np.ones(values.shape[1])
     residuals = values - values.mean(axis=0)
-    sums = block_sums(residuals, block)
+    sums = _block_sums(residuals, block)
     inside = series.ratio((sums**2).sum(axis=0), (residuals**2).sum(axis=0))
     inside = (inside * count / chdtri(count - 1, 0.9)).clip(1, len(values) / count)
     if count < BLOCKS_FOR_SPELLS:
         return len(values) / inside
     scores = series.standardised(sums.T)
-    memory = series.lagged(scores, scores, 1).clip(0, 0.7)
+    memory = series.lagged(scores, scores, 1).clip(0, _MOST_MEMORY)
     return len(values) / inside * (1 - memory) / (1 + memory)
 
 
@@ -68,8 +67,8 @@ def between_halves(
     """
     if not block.any():
         return np.full_like(gap(block == 0, block == 0), np.nan)
-    halves = halvings(block, seed)
-    return np.sqrt(np.mean([gap(half, ~half) ** 2 for half in halves], axis=0))
+    gaps = parallel_map(lambda half: gap(half, ~half), halvings(block, seed))
+    return np.sqrt(np.mean(np.square(gaps), axis=0))
 
 
 def margin(values: np.ndarray, block: np.ndarray) -> np.ndarray:
@@ -79,9 +78,13 @@ def margin(values: np.ndarray, block: np.ndarray) -> np.ndarray:
     count = block.max() + 1
     if count == 1:
         return np.full(values.shape[1:], np.nan)
-    sums = block_sums(values - values.mean(axis=0), block)
+    sums = _block_sums(values - values.mean(axis=0), block)
     error = np.sqrt((sums**2).sum(axis=0) * count / (count - 1)) / len(values)
     return stdtrit(count - 1, 0.975) * error
+
+
+def _block_sums(values: np.ndarray, block: np.ndarray) -> np.ndarray:
+    return (block == np.arange(block.max() + 1)[:, None]) @ values
 
 
 def _order(paths: Paths) -> np.ndarray:
@@ -95,9 +98,10 @@ def _order(paths: Paths) -> np.ndarray:
 
 def _overlap(paths: Paths) -> float:
     """The number of windows that share a point, found from the values: not all paths have dates."""
-    values = paths.values[np.argsort(_order(paths), kind="stable")[:33]]
+    values = paths.values[np.argsort(_order(paths), kind="stable")[:_WINDOWS_CHECKED]]
     if len(values) > 1 and np.ptp(values, axis=1).any():
-        for stride in range(1, values.shape[1] - 1):
+        starts_at = (values[:-1, 1:-1] == values[1:, :1]).all(axis=2).mean(axis=0)
+        for stride in 1 + np.flatnonzero(starts_at > 0.5):
             shared = (values[1:, :-stride] == values[:-1, stride:]).all(axis=(1, 2))
             if shared.mean() > 0.5:
                 return (values.shape[1] - 1) / stride

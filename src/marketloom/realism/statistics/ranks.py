@@ -16,6 +16,7 @@ from marketloom.realism.statistics.dependence import effective_count
 FALSE_ALARMS = 0.01
 _FEWEST_BLOCKS = 3
 _DRAWS = 2000
+_ONE_TEST_THRESHOLD = 2.58
 _NEARLY_NORMAL = 40
 
 
@@ -37,11 +38,11 @@ class RankTest(NamedTuple):
 def pooled_ranks(*samples: np.ndarray) -> np.ndarray:
     """Each column's mid-ranks over all the rows, in (0, 1)."""
     pool = np.concatenate(samples)
-    ranks = [
-        np.searchsorted(ordered, column, "left") + np.searchsorted(ordered, column, "right")
-        for column, ordered in zip(pool.T, np.sort(pool, axis=0).T, strict=True)
-    ]
-    return np.stack(ranks, axis=1) / (2 * len(pool))
+    ranks = np.empty(pool.shape[::-1])
+    for own, column in zip(ranks, pool.T, strict=True):
+        _, place, ties = np.unique(column, return_inverse=True, return_counts=True)
+        own[:] = (ties.cumsum() - ties / 2)[place]
+    return np.ascontiguousarray(ranks.T) / len(pool)
 
 
 def rank_test(real: Sample, simulated: Sample, seed: int) -> RankTest:
@@ -58,5 +59,6 @@ def rank_test(real: Sample, simulated: Sample, seed: int) -> RankTest:
     size = min(len(ours), len(theirs), _NEARLY_NORMAL)
     draws = np.random.default_rng(seed).integers(len(scores), size=(size, _DRAWS))
     largest = np.abs(sum(scores[rows] for rows in draws)).max(axis=1) / np.sqrt(size)
-    # The floor is one test's own threshold: a tiny pool cannot show how far chance reaches.
-    return RankTest(level, spread, max(float(np.quantile(largest, 1 - FALSE_ALARMS)), 2.58))
+    threshold = float(np.quantile(largest, 1 - FALSE_ALARMS))
+    # A tiny pool cannot show how far chance reaches.
+    return RankTest(level, spread, max(threshold, _ONE_TEST_THRESHOLD))

@@ -10,6 +10,14 @@ def ratio(top: np.ndarray, bottom: np.ndarray | float) -> np.ndarray:
     return np.divide(top, bottom, out=np.zeros(np.broadcast(top, bottom).shape), where=bottom != 0)
 
 
+def filled(values: np.ndarray, axis: int, otherwise: float) -> np.ndarray:
+    """Each missing value becomes the mean of the others along `axis`, or else `otherwise`."""
+    known = np.isfinite(values)
+    count = known.sum(axis, keepdims=True)
+    mean = ratio(values.sum(axis, where=known, keepdims=True), count)
+    return np.where(known, values, np.where(count, mean, otherwise))
+
+
 def mean_product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.vecdot(a, b) / max(a.shape[-1], 1)
 

@@ -5,12 +5,6 @@ from marketloom.report.layout.page import Marked, Saved, Section, Table, Tile, T
 from marketloom.report.realism import field_charts as charts
 from marketloom.report.realism.comparison import TONES
 
-_HEADLINES = {
-    "pass": "The simulated {} match the real ones, as far as these checks show.",
-    "close": "The simulated {} are close to the real ones, but not on every measure.",
-    "fail": "The simulated {} differ clearly from the real ones.",
-    "unknown": "There are too few real {} for a verdict; the measurements follow.",
-}
 _STATES: dict[str, Tone] = {"ok": "good", "market moved": "plain", "off": "bad"}
 _PRICES = (
     "Only sizes are modelled, by level counted from the touch. There are no prices: no mid, no "
@@ -30,7 +24,7 @@ def field_verdict(field: Saved) -> Verdict:
     moved = [name for name, row in field["measures"].items() if row["state"] == "market moved"]
     lead = f"They match the training data, but not the later data, in: {'; '.join(moved)}."
     return Verdict(
-        _HEADLINES[grade].format("books" if field["book"] else "fields"),
+        field["verdict"]["headline"],
         TONES[grade],
         points={"Differences": field["verdict"]["wrong"]},
         notes=[enough, *[_PRICES] * field["book"]],
