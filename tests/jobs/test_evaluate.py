@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 
 from marketloom import Market, evaluate
 from marketloom.core.errors import DataError, SettingError
@@ -116,14 +117,97 @@ def test_bad_input_is_named_and_leaves_no_output(model, options, error, cause, t
     assert not list(tmp_path.iterdir())
 
 
-def test_synthetic_paths_of_one_asset_come_with_volumes_or_a_column_each():
-    prices = 100 * np.exp(np.random.default_rng(0).normal(0, 0.01, (65, 640)).cumsum(axis=1))
-    dates = pd.bdate_range("2020", periods=640)
-    real = pd.DataFrame({"date": dates, "close": prices[0]})
-    wide = pd.DataFrame(prices[1:, :32].T, dates[:32]).add_prefix("run_").reset_index(names="date")
-    path, step = np.indices((64, 32)).reshape(2, -1)
-    long = pd.DataFrame({"path": path, "step": step, "close": prices[1:, :32].ravel(), "volume": 5})
-    first, second = (evaluate(synthetic, real)["comparison"] for synthetic in (wide, long))
-    assert first["facts"] == second["facts"]
-    with pytest.raises(DataError, match="path, step and price"):
-        evaluate(prices[1:, :32], real)
+PRICES = 100 * np.exp(np.random.default_rng(0).normal(0, 0.01, (65, 640)).cumsum(axis=1))
+DATES = pd.bdate_range("2020", periods=640)
+HISTORY = pd.DataFrame({"date": DATES, "close": PRICES[0]})
+PATHS = PRICES[1:, :32]
+RUN, STEP = np.indices(PATHS.shape).reshape(2, -1)
+
+
+def saved(file, frame, **options):
+    frame.to_csv(file := file / "synthetic.csv", **options)
+    return file
+
+
+def long(**columns):
+    return pd.DataFrame(columns | {"Price": PATHS.ravel()})
+
+
+SHAPES = {
+    "a row each": lambda _: PATHS,
+    "a column each": lambda _: PATHS.T,
+    "a frame": lambda _: pd.DataFrame(PATHS.T),
+    "dated columns": lambda _: pd.DataFrame(PATHS.T, DATES[:32]).add_prefix("run_")[::-1],
+    "named columns": lambda _: pd.DataFrame(PATHS.T, DATES[:32]).add_suffix("th"),
+    "no header": lambda at: saved(at, pd.DataFrame(PATHS), header=False, index=False),
+    "numbers as a header": lambda at: saved(at, pd.DataFrame(PATHS), index=False),
+    "numbers as an index": lambda at: saved(at, pd.DataFrame(PATHS.T), header=False),
+    "a step column": lambda at: saved(at, pd.DataFrame(PATHS.T).rename_axis("step")),
+    "with volume": lambda _: long(path=RUN, step=STEP + 1, volume=5),
+    "sim and t": lambda at: saved(at, long(sim=RUN, t=STEP), index=False),
+    "scenario and date": lambda _: long(scenario_id=RUN, date=DATES[STEP]).sample(
+        frac=1, random_state=0
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def expected_facts():
+    return evaluate(PATHS[..., None], HISTORY)["comparison"]["facts"]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_synthetic_paths_give_one_result_in_any_shape(shape, expected_facts, tmp_path):
+    comparison = evaluate(SHAPES[shape](tmp_path), HISTORY)["comparison"]
+    assert comparison["counts"] == {"real": 609, "simulated": 64}
+    for fact, expected in zip(comparison["facts"], expected_facts, strict=True):
+        assert fact["simulated"] == pytest.approx(expected["simulated"])
+
+
+def test_the_real_side_may_be_an_array_of_sliding_windows(expected_facts):
+    facts = evaluate(PATHS, sliding_window_view(PRICES[0], 32))["comparison"]["facts"]
+    assert [fact["shift"] for fact in facts] == [fact["shift"] for fact in expected_facts]
+
+
+def test_the_columns_of_two_long_arrays_stay_assets():
+    comparison = evaluate(PRICES[:8].T, PRICES[8:16].T, length=8)["comparison"]
+    assert comparison["facts"][-1]["name"] == "Returns of x7 with x8"
+
+
+def test_an_arrays_channels_are_the_real_series_in_order():
+    result = evaluate(walks(50, 1).values * [1, 2], series(walks(1, 0, points=800)))
+    assert "took x1, x2 as a, b, in that order" in result["notes"]
+
+
+def test_paths_as_long_as_the_real_history_are_compared_in_pieces():
+    comparison = evaluate(PRICES[1:], HISTORY)["comparison"]
+    assert comparison["counts"] == {"real": 609, "simulated": 64 * 20}
+    assert comparison["verdict"]["grade"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("synthetic", "cause"),
+    [
+        (np.diff(np.log(PATHS)), "which way time runs"),
+        (np.diff(np.log(PATHS))[..., None], "turn them into prices"),
+        (np.where(PATHS[2, 4] == PATHS, np.nan, PATHS), "row 3 of numbered column 5"),
+        (PATHS[:3].T, "if each is a path"),
+    ],
+)
+def test_synthetic_paths_that_are_not_whole_prices_are_refused(synthetic, cause):
+    with pytest.raises(DataError, match=cause):
+        evaluate(synthetic, HISTORY)
+
+
+def test_an_option_is_not_offered_for_the_simulated_file(tmp_path):
+    file = saved(tmp_path, long(draw=RUN, t=STEP), index=False)
+    with pytest.raises(DataError, match="change this file instead"):
+        evaluate(file, HISTORY)
+
+
+def test_bars_without_volume_or_without_times_are_still_days(market, real):
+    days = market.sample(20, seed=1)
+    bare, rows = (evaluate(x, real) for x in (bars(days)[["time", "close"]], days.channel("close")))
+    assert bare["comparison"]["kind"] == "days"
+    assert bare["comparison"]["facts"] == rows["comparison"]["facts"]
+    assert evaluate(bars(days), real, length=32)["comparison"]["kind"] == "paths"

@@ -1,7 +1,7 @@
 """The one model interface, and the checks on its arguments."""
 
 from numbers import Integral
-from typing import Protocol, runtime_checkable
+from typing import Protocol, TypeGuard, runtime_checkable
 
 from marketloom.core.errors import SettingError
 from marketloom.core.paths import Paths
@@ -16,6 +16,11 @@ class Model(Protocol):
     def sample(self, n: int, *, seed: int, start: int = 0) -> Paths:
         """Paths `start` to `start + n - 1`. Path i depends only on `(seed, i)`."""
         ...
+
+
+def is_model(given: object) -> TypeGuard[Model]:
+    """Data frames have a method called `sample` too, but are not models."""
+    return isinstance(given, Model) and not hasattr(given, "shape")
 
 
 def check_whole(name: str, value: int, low: int, high: int) -> int:

@@ -15,6 +15,7 @@ from marketloom.data.cutting.days import trading_days
 from marketloom.data.cutting.depth import depth_profiles
 from marketloom.data.cutting.fields import holds_field, read_field
 from marketloom.data.cutting.windows import window_starts, windows
+from marketloom.data.matrix import read_matrix
 from marketloom.data.options import Reading
 from marketloom.data.readers import kind_of, read, read_books, read_paths
 from marketloom.data.series import Series
@@ -31,6 +32,7 @@ __all__ = [
     "read",
     "read_books",
     "read_field",
+    "read_matrix",
     "read_paths",
     "trading_days",
     "window_starts",

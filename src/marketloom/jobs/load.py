@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from marketloom.core.errors import ModelError, SettingError
 from marketloom.core.folder import damaged, read_model
-from marketloom.core.model import Model
+from marketloom.core.model import Model, is_model
 from marketloom.core.output import recover
 from marketloom.core.paths import Paths
 from marketloom.core.timeline import without_closures
@@ -54,7 +54,7 @@ def load(
         if not hasattr(opened, "driven_by"):
             raise SettingError("--fundamental needs a market; this model has no order book")
         opened = opened.driven_by(_value_paths(fundamental, reading))
-    return placed(opened, device)
+    return _placed(opened, device)
 
 
 def load_market(
@@ -76,7 +76,7 @@ def load_market(
     return market
 
 
-def placed(model: Any, device: str) -> Any:
+def _placed(model: Any, device: str) -> Any:
     """A model that samples on `device`. With `auto`, it stays where it is."""
     name = resolve(device)
     if device != "auto" and hasattr(model, "on"):
@@ -89,7 +89,7 @@ def placed(model: Any, device: str) -> Any:
 def _value_paths(source: Any, reading: Reading | None) -> Model | Paths:
     if isinstance(source, str | Path) and Path(source, "model.json").exists():
         return _open(source)
-    if isinstance(source, Paths) or (isinstance(source, Model) and not hasattr(source, "columns")):
+    if isinstance(source, Paths) or is_model(source):
         return source
     from marketloom import data
 

@@ -10,13 +10,14 @@ from marketloom.realism.days.symbols import on_one_scale
 from marketloom.realism.fact import Fact, fact_matrix
 from marketloom.realism.fields.compare import compare_fields
 from marketloom.realism.orders.compare import compare_orders
-from marketloom.realism.orders.flow import lobster_tables
+from marketloom.realism.orders.flow import Tape, lobster_tables
 from marketloom.realism.paths.compare import compare_paths
 from marketloom.realism.paths.forecasts import compare_forecasts, continuations, pooled_draws
 
 __all__ = [
     "DAY_FACTS",
     "Fact",
+    "Tape",
     "compare_days",
     "compare_fields",
     "compare_forecasts",

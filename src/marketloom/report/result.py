@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from marketloom.core.folder import plain, write_result
-from marketloom.report.layout.page import Page, Saved
+from marketloom.report.layout.page import Page
 
 
 class Result(Mapping[str, Any]):
@@ -25,8 +25,8 @@ class Result(Mapping[str, Any]):
         self,
         content: Mapping[str, Any],
         *,
-        page: Callable[[Saved], Page],
-        summary: Callable[[Saved], str],
+        page: Callable[[dict[str, Any]], Page],
+        summary: Callable[[dict[str, Any]], str],
         folder: str | Path | None = None,
         model: Any = None,
     ) -> None:

@@ -10,6 +10,7 @@ from marketloom.data.layouts import (
     lobster,
     paths,
     prices,
+    runs,
     side_by_side,
     snapshots,
 )
@@ -21,6 +22,7 @@ from marketloom.data.tables import Source, Table
 LAYOUTS = [
     lobster.LAYOUT,
     fields.LAYOUT,
+    runs.LAYOUT,
     paths.LAYOUT,
     snapshots.LAYOUT,
     binance.LAYOUT,

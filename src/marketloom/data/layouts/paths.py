@@ -19,16 +19,18 @@ def fits(table: Table, reading: Reading) -> bool:
 
 def read(table: Table, reading: Reading) -> list[Paths]:
     """The table's paths, refused by row unless they are complete and of one length."""
-    path, step, time = table.column("path"), table.column("step"), table.find("time")
+    path, step, time = table.column("path"), table.find("step"), table.find("time")
     timing = None if time is None else find_timing(table, reading, [time])
     label = table.column(reading.column["label"]) if "label" in reading.column else None
     channels = [table.column(name) for name in (*reading.price, *reading.symbol)]
     if not (channels := channels or table.numeric_columns(besides=[path, step, time, label])):
         raise table.error("has path and step, but no column of values")
-    numbers, texts = [step, *channels], [] if label is None else [label]
+    step = step if timing else table.column("step")
+    numbers = [column for column in (step, *channels) if column is not None]
+    texts = [] if label is None else [label]
     (numbers if is_numeric(table.sample[path]) else texts).append(path)
     rows = all_rows(table, reading, timing, numbers, texts)
-    steps = rows.numbers[step]
+    steps = rows.stamps if step is None else rows.numbers[step]
     order = _by_path(table, rows.texts[path].codes if path in texts else rows.numbers[path], steps)
     values = np.stack([rows.numbers[column][order] for column in channels], axis=-1)
     stamps, steps = rows.stamps[order], steps[order]

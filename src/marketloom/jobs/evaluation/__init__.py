@@ -1,1 +1,1 @@
-"""The two halves of `evaluate`: each gets both sides into one shape, and compares them."""
+"""`evaluate` for days, paths and fields: each gets both sides into one shape, and compares them."""

@@ -9,13 +9,14 @@ from marketloom.core.days import TradingDays
 from marketloom.core.errors import DataError
 from marketloom.core.grid import Grid
 from marketloom.core.model import Model
-from marketloom.core.paths import Paths
 from marketloom.data import Reading, holds_field, kind_of, read_field
+from marketloom.jobs.evaluation.shapes import usual_step
 from marketloom.neural.spde import NeuralSPDE, Windows
 from marketloom.realism import compare_fields, continuations
 
 _FEWEST, _WINDOWS, _USUAL_VALUES = 64, 4096, 2_700_000
 _DRAWS = 32
+_SPACING_SLACK = 1.6
 
 
 def gives_fields(source: Any, against: Any, reading: Reading) -> bool:
@@ -35,16 +36,16 @@ def evaluate_fields(
     if model and length:
         model = model.changed({"length": length})
     simulated = model.sample(1, seed=seed) if model else read_field(source)
-    grid, step = Grid.of(simulated.channels), _usual_step(simulated)
+    grid, step = Grid.of(simulated.channels), usual_step(simulated)
     levels = int(grid.positions[-1]) if grid.book else None
     seconds = reading.bar_seconds or (1 if simulated.dates is None else step)
     field = read_field(against, reading, seconds=seconds, levels=levels)
     notes, field = list(getattr(field, "notes", ())), field.select(simulated.channels)
     dated = field.dates is not None and simulated.dates is not None
-    timed = model and field.dates is None and _usual_step(field) != 1
-    if (timed or dated) and not 0.6 < _usual_step(field) / step < 1.6:
+    timed = model and field.dates is None and usual_step(field) != 1
+    if (timed or dated) and not 1 / _SPACING_SLACK < usual_step(field) / step < _SPACING_SLACK:
         raise DataError(
-            f"the real times are {_usual_step(field):,g} apart and the simulated ones {step:,g}; "
+            f"the real times are {usual_step(field):,g} apart and the simulated ones {step:,g}; "
             "give data of the same spacing, or change the model's with --set step="
         )
     real = Windows.of(field, length or simulated.values.shape[1])
@@ -87,10 +88,6 @@ def judge_model(
 
 def _count(real: Windows) -> int:
     return int(np.clip(_USUAL_VALUES // (real.length * len(real.channels)), _FEWEST, _WINDOWS))
-
-
-def _usual_step(paths: Paths) -> float:
-    return float(np.median(np.diff(paths.times))) if paths.times.shape[-1] > 1 else 1.0
 
 
 def _subtitle(real: Windows, generated: int) -> str:

@@ -16,28 +16,20 @@ _ENOUGH_FOR_TAILS = 1000
 
 def path_measures(channels: Channels, changes: np.ndarray) -> dict[tuple[str, str], float]:
     """Each measure of (path, point, channel) changes, by name and unit."""
-    moves = np.ascontiguousarray(np.diff(changes, axis=1).transpose(2, 0, 1))
-    signed = series.standardised_together(moves)
-    squared = series.standardised_together(signed**2)
     found: dict[tuple[str, str], float] = {}
-    for c in range(len(moves)):
-        unit, ends = channels.unit(c), changes[:, -1, c]
+    signed = []
+    for c in range(len(channels.names)):
+        unit, ends, moves = channels.unit(c), changes[:, -1, c], np.diff(changes[:, :, c])
         own = {
-            ("Volatility", f"{unit} a step"): moves[c].std(),
+            ("Volatility", f"{unit} a step"): moves.std(),
             ("Standard deviation at the end", unit): ends.std(),
-            ("Kurtosis of returns", "3 if normal"): series.kurtosis(signed[c].ravel()),
-            ("Return with the next", "correlation"): series.lagged(signed[c], signed[c], 1).mean(),
-            ("Clustering: squared return with the next", "correlation"): series.lagged(
-                squared[c], squared[c], 1
-            ).mean(),
-            ("Leverage: return with the next squared", "correlation"): series.lagged(
-                signed[c], squared[c], 1
-            ).mean(),
         }
-        for span, losses, level in (("one step", -moves[c], 0.99), ("whole path", -ends, 0.95)):
-            at_risk = np.quantile(losses, level)
-            own[f"Value at risk, {level:.0%}, {span}", unit] = at_risk
-            own[f"Expected shortfall, {level:.0%}, {span}", unit] = losses[losses >= at_risk].mean()
+        signed.append(series.standardised_together(moves))
+        own |= _shape_and_memory(signed[c])
+        for span, gains, level in (("one step", moves, 0.99), ("whole path", ends, 0.95)):
+            edge = np.quantile(gains, 1 - level)
+            own[f"Value at risk, {level:.0%}, {span}", unit] = -edge
+            own[f"Expected shortfall, {level:.0%}, {span}", unit] = -gains[gains <= edge].mean()
         found |= {(channels.prefix(c) + name, unit): value for (name, unit), value in own.items()}
     for pair, (a, b) in channels.pairs().items():
         found[f"Returns of {pair}", "correlation"] = series.mean_product(
@@ -70,6 +62,18 @@ def risk_faults(
         > _RISK_YARDSTICKS * max(row["yardstick"], widening * model["yardstick"])
     ]
     return [_sentence(max(off, key=_excess))] if off else []
+
+
+def _shape_and_memory(signed: np.ndarray) -> dict[tuple[str, str], float]:
+    kurtosis = float(series.kurtosis(signed.ravel()))
+    squared = series.standardised_together(signed**2)
+    pairs = {
+        "Return with the next": (signed, signed),
+        "Clustering: squared return with the next": (squared, squared),
+        "Leverage: return with the next squared": (signed, squared),
+    }
+    memory = {(name, "correlation"): series.lagged(*pair, 1).mean() for name, pair in pairs.items()}
+    return {("Kurtosis of returns", "3 if normal"): kurtosis} | memory
 
 
 def _excess(row: Mapping[str, Any]) -> float:

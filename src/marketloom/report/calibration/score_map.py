@@ -22,7 +22,7 @@ def score_map(result: Saved) -> list[Chart]:
     if np.isnan(scores).all():
         return []
     axes = [Axis(name, ticks=dict(enumerate(map(number, own)))) for name, own in tried.items()]
-    marks = []
+    marks: list[Line] = []
     for key in (key for key in _PINS if key in result):
         x, y, *_ = *([_place(result[key][name], own)] for name, own in tried.items()), [0]
         marks.append(Line(x, y, *_PINS[key], style="dots" if marks else "pins"))

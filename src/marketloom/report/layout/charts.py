@@ -31,7 +31,7 @@ _SIGNED = ("#e8590cff", "#e8590c00", *_RISING)
 _BLANK = "#88888855"
 
 
-def floats(values: ArrayLike) -> np.ndarray:
+def floats(values: ArrayLike | Sequence[ArrayLike]) -> np.ndarray:
     """Saved numbers, with null as NaN."""
     return np.array(values, dtype=float)
 
@@ -104,7 +104,7 @@ class Cells:
 
         ramp = LinearSegmentedColormap.from_list("", self.ramp).with_extremes(bad=_BLANK)
         file, shades = io.BytesIO(), self.ruler.place(self.values.T[::-1])
-        imsave(file, shades, vmin=0, vmax=100, cmap=ramp, metadata={"Software": None})
+        imsave(file, shades, vmin=0, vmax=100, cmap=ramp, format="png")
         return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
 
 

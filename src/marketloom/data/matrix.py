@@ -1,0 +1,93 @@
+"""Tables whose columns are only numbered, and may be assets, paths or times."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from marketloom.core.errors import DataError
+from marketloom.core.paths import Paths
+from marketloom.core.timeline import Timeline
+from marketloom.data.columns.rows import all_rows
+from marketloom.data.columns.time_columns import find_timing
+from marketloom.data.layouts import layout_of, paired, prices
+from marketloom.data.options import Reading
+from marketloom.data.tables import Source, Table, opened, sources_of
+
+FEWEST_COLUMNS = 8
+_NUMBERED = re.compile(r"(\D*)(\d{1,9})")
+_MOST_OTHER_COLUMNS = 2
+
+
+def read_matrix(data: Any, reading: Reading) -> Timeline | None:
+    """The numbers as written, with a channel for each column; None for any other kind of data.
+
+    That is a 2-D array, or one table with columns such as `sim_0`, `sim_1` and so on.
+    """
+    if isinstance(data, Paths) or reading.price or reading.symbol or reading.column:
+        return None
+    with sources_of(data) as sources:
+        matrix = _of_source(sources[0], reading) if len(paired(sources)) == 1 else None
+    if matrix is not None and (missing := np.argwhere(~np.isfinite(matrix.values[0]))).size:
+        row, column = missing[0] + 1
+        raise DataError(
+            f"{sources[0].label} lacks the value in row {row:,} of numbered column {column:,}; "
+            "paths must be complete and of one length"
+        )
+    return matrix
+
+
+def _of_source(source: Source, reading: Reading) -> Timeline | None:
+    content = source.content
+    if isinstance(content, Path) and content.suffix.lower() == ".npy":
+        with suppress(ValueError, EOFError):
+            content = np.load(content)
+    # A query of thousands of columns is slow, and an array needs none.
+    if isinstance(content, np.ndarray):
+        wide = content.ndim == 2 and content.shape[1] >= FEWEST_COLUMNS and len(content) > 1
+        return _timeline(content) if wide and content.dtype.kind in "fiu" else None
+    with opened(source, reading) as table:
+        numbered = _numbered(table.names)
+        if numbered and layout_of(table, reading, or_field=True) is prices.LAYOUT:
+            return _of_table(table, numbered, reading)
+    return None
+
+
+def _numbered(names: Sequence[str]) -> list[int]:
+    """The columns that count on under one name, in that order, if that is nearly all of them."""
+    if not (last := _NUMBERED.fullmatch(names[-1])):
+        return []
+    matches = enumerate(map(_NUMBERED.fullmatch, names))
+    columns = {int(match[2]): c for c, match in matches if match and match[1] == last[1]}
+    many = len(columns) >= max(FEWEST_COLUMNS, len(names) - _MOST_OTHER_COLUMNS)
+    counting = max(columns) - min(columns) < len(columns)
+    return [columns[number] for number in sorted(columns)] if many and counting else []
+
+
+def _of_table(table: Table, numbered: list[int], reading: Reading) -> Timeline | None:
+    timing = find_timing(table.renamed(table.names[: max(min(numbered), 1)]), reading)
+    if timing and not table.headed:
+        return None  # a vendor's bars
+    rows = all_rows(table, reading, timing, numbered)
+    order = np.argsort(rows.stamps, kind="stable")
+    values = np.stack([rows.numbers[column][order] for column in numbered], axis=1)
+    # Numbers as a header, or as an index, look like any others.
+    values = values[1:] if _counts(values[0]) and not timing else values
+    values = values[:, 1:] if _counts(values[:, 0]) else values
+    if timing is None:
+        return _timeline(values)
+    dates, times = timing.dates_and_times(rows.stamps[None, order])
+    return replace(_timeline(values), times=times[0], dates=dates)
+
+
+def _counts(values: np.ndarray) -> bool:
+    return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
+
+
+def _timeline(values: np.ndarray) -> Timeline:
+    channels = tuple(map(str, range(values.shape[1])))
+    return Timeline(values[None], np.arange(len(values)), channels)
