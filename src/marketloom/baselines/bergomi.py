@@ -12,10 +12,12 @@ from typing import ClassVar
 import numpy as np
 
 from marketloom.baselines.baseline import Baseline
+from marketloom.core.threads import parallel_map
 from marketloom.scenarios import Block, Examples, correlation_root
 
 _FIT_MOVES = 250_000
-_LAGS = (1, 2, 4, 8, 16, 32)
+_LAGS, _LEVERAGE_LAGS = (1, 2, 4, 8, 16, 32), 3
+_SMALLEST_SIZE = 0.1
 _LOW, _START, _HIGH = (0.0, 0.02, -0.99), (0.5, 0.2, 0.0), (3.0, 0.49, 0.99)
 
 
@@ -30,7 +32,8 @@ class RoughBergomi(Baseline):
         batch = training.sample()
         moves = (batch.moves / np.sqrt(batch.durations)[..., None]).transpose(1, 0, 2)
         normals = np.random.default_rng(0).standard_normal((3, frame.length - 1, count))
-        eta, hurst, rho, xi = np.array([_match(own, normals) for own in np.moveaxis(moves, 2, 0)]).T
+        found = parallel_map(lambda own: _match(own, normals), np.moveaxis(moves, 2, 0))
+        eta, hurst, rho, xi = np.transpose(found)
         convexity = np.array(frame.scale) * frame.logged / 2
         return {
             "eta": eta,
@@ -85,9 +88,9 @@ def _match(moves: np.ndarray, normals: np.ndarray) -> tuple[float, ...]:
 
 
 def _moments(moves: np.ndarray) -> np.ndarray:
-    size = np.log(np.abs(moves) / np.abs(moves).mean() + 0.1)
+    size = np.log(np.abs(moves) / np.abs(moves).mean() + _SMALLEST_SIZE)
     size -= size.mean()
     lags = [lag for lag in _LAGS if lag < len(moves)]
     memory = [(size[lag:] * size[:-lag]).mean() for lag in lags]
-    leverage = [(size[lag:] * np.sign(moves[:-lag])).mean() for lag in lags[:3]]
+    leverage = [(size[lag:] * np.sign(moves[:-lag])).mean() for lag in lags[:_LEVERAGE_LAGS]]
     return np.array([size.var(), *memory, *leverage])

@@ -16,7 +16,9 @@ from marketloom.baselines.baseline import Baseline
 from marketloom.core.errors import ModelError
 from marketloom.scenarios import Block, Examples, correlation_root
 
-_MOST_MOVES, _MOST_VARIANCES = 100_000, 1024
+# Many channels share the work of a few, down to a length that still pins each one's fit.
+_FEWEST_MOVES, _MOST_MOVES, _MOST_VALUES = 20_000, 100_000, 500_000
+_MOST_VARIANCES = 1024
 _NORMAL_GRID = np.linspace(-7, 7, 1401)
 
 
@@ -29,7 +31,9 @@ class Garch(Baseline):
         from arch import arch_model
         from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
-        moves = training.unit_moves(_MOST_MOVES).reshape(-1, len(training.frame.channels))
+        channels = len(training.frame.channels)
+        most = int(np.clip(_MOST_VALUES // channels, _FEWEST_MOVES, _MOST_MOVES))
+        moves = training.unit_moves(most).reshape(-1, channels)
         with warnings.catch_warnings(action="ignore"):
             fits = [
                 arch_model(column, dist="t", rescale=False).fit(disp="off", show_warning=False)

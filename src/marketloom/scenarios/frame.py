@@ -19,6 +19,7 @@ from marketloom.scenarios.calendar import Calendar
 MAX_POINTS = 10_000
 MAX_ASSETS = 200
 _LOWEST_CEILING = 8.0
+_GAP_SLACK, _REGULAR_SHARE = 0.15, 0.95
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Frame:
         if (gaps <= 0).any():
             raise DataError("times must increase along each path; sort the rows and drop repeats")
         irregular = _variance_follows(gaps, (changes**2 / squares).mean(axis=2))
-        even = not irregular and usual_share(gaps) > 0.5
+        even = not irregular and mostly_even(gaps)
         step = float(np.quantile(gaps, 0.5, method="lower") if even else gaps.mean())
         largest = np.abs(changes).max(axis=(0, 1)) / np.sqrt(squares)
         return cls(
@@ -132,9 +133,10 @@ class Frame:
         return gaps if self.irregular else np.ones_like(gaps)
 
 
-def usual_share(gaps: np.ndarray) -> float:
-    """The share of gaps that are about as long as the median one."""
-    return float(np.mean(np.abs(gaps - np.median(gaps)) < 0.15 * np.median(gaps)))
+def mostly_even(gaps: np.ndarray, share: float = 0.5) -> bool:
+    """Whether over this `share` of the gaps are about as long as the median one."""
+    usual = np.median(gaps)
+    return bool(np.mean(np.abs(gaps - usual) < _GAP_SLACK * usual) > share)
 
 
 def _levels(values: np.ndarray, logged: np.ndarray) -> np.ndarray:
@@ -144,7 +146,7 @@ def _levels(values: np.ndarray, logged: np.ndarray) -> np.ndarray:
 def _variance_follows(gaps: np.ndarray, squares: np.ndarray) -> bool:
     # Over a weekend a price moves about as much as in one ordinary step, but between irregular
     # observations of an open market its variance grows with the gap. The likelier clock wins.
-    if usual_share(gaps) >= 0.95:
+    if mostly_even(gaps, _REGULAR_SHARE):
         return False
     by_time = np.log(np.mean(squares / gaps)) + np.mean(np.log(gaps))
     by_row = np.log(np.mean(squares))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -119,5 +119,6 @@ class ScenarioModel(ABC):
     def restore(cls, saved: Saved) -> Self:
         """The inverse of `saved`."""
         weights, settings = dict(saved.arrays), dict(saved.settings)
-        outlook = {name: weights.pop(f"outlook.{name}") for name in Outlook.__dataclass_fields__}
-        return cls(Frame.parse(settings.pop("frame")), Outlook(**outlook), weights, settings)
+        stored: list[Any] = [weights.pop(f"outlook.{field.name}") for field in fields(Outlook)]
+        outlook = Outlook(*(array if array.ndim else array.item() for array in stored))
+        return cls(Frame.parse(settings.pop("frame")), outlook, weights, settings)

@@ -11,13 +11,14 @@ import numpy as np
 from marketloom.core.errors import DataError, SettingError
 from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
-from marketloom.core.timeline import without_closures
+from marketloom.core.timeline import Timeline, without_closures
 from marketloom.scenarios.calendar import seconds
 from marketloom.scenarios.examples import Examples
-from marketloom.scenarios.frame import Frame, usual_share
+from marketloom.scenarios.frame import Frame, mostly_even
 
 MAX_STEPS = 100_000
 _MOST_STARTS, _MOST_PATH_VALUES = 1024, 500_000
+_FEWEST_GAPS, _LIKE_SPACING = 5, (0.6, 1.6)
 _SETTINGS = ("length", "step", "grid", "label")
 
 
@@ -35,10 +36,10 @@ class Outlook:
 
     pasts: np.ndarray
     codes: np.ndarray
-    origin: Any
+    origin: float
     grid: np.ndarray
-    observed: Any = False
-    labelled: Any = False
+    observed: bool = False
+    labelled: bool = False
 
     @classmethod
     def of(cls, training: Examples, validation: Examples) -> Outlook:
@@ -50,7 +51,7 @@ class Outlook:
         grid = np.r_[0, durations.cumsum()]
         if len(latest) == len(training.data) == 1:
             codes = validation.codes[0, -1:] if frame.history else batch.codes
-            origin = seconds(latest.stamps()[0, -1]) if frame.dated else 0.0
+            origin = _last_second(latest) if frame.dated else 0.0
             return cls(latest.values[:, -frame.past :], codes, origin, grid)
         origin = validation.batch(np.array([len(validation) - 1])).stamps[0, 0]
         return cls(training.windows(rows).values[:, : frame.past], batch.codes, origin, grid)
@@ -89,7 +90,7 @@ class Outlook:
             raise DataError("give a file or a frame to marketloom.simulate(model, n, given=...)")
         if len(history) != 1:
             raise DataError(f"the history must be one series, not {len(history):,} paths")
-        labels = getattr(history, "point_labels", history.labels)
+        labels = history.point_labels if isinstance(history, Timeline) else history.labels
         history = without_closures(history)[0]
         if len(history.channels) == len(frame.channels) == 1:
             history = replace(history, channels=frame.channels)
@@ -103,7 +104,7 @@ class Outlook:
         origin = self.origin
         if frame.dated and history.dates is not None:
             _check_spacing(history, frame)
-            origin = seconds(history.points(slice(-1, None)).stamps()[0, 0])
+            origin = _last_second(history)
         outlook = replace(self, pasts=values, origin=origin, observed=True)
         if frame.labels and labels is not None and not self.labelled:
             return outlook._labelled(str(labels[-1]), frame)
@@ -138,12 +139,16 @@ class Outlook:
         return grid
 
 
+def _last_second(series: Paths) -> float:
+    return float(seconds(series.points(slice(-1, None)).stamps()[0, 0]))
+
+
 def _check_spacing(history: Paths, frame: Frame) -> None:
     gaps = np.diff(history.times).ravel()
-    if len(gaps) < 5 or frame.irregular or usual_share(gaps) <= 0.5:
+    if len(gaps) < _FEWEST_GAPS or frame.irregular or not mostly_even(gaps):
         return
     gap, step = np.median(gaps), frame.calendar.step
-    if not 0.6 < gap / step < 1.6:
+    if not _LIKE_SPACING[0] < gap / step < _LIKE_SPACING[1]:
         raise DataError(
             f"the history's points are {gap:,g} s apart, but the model's are {step:,g} s; "
             "give data with the spacing that it was fitted on"

@@ -21,7 +21,7 @@ from marketloom.realism import compare_days
 
 _FEWEST_DAYS = 15
 _HELD_BACK = 0.2
-_REPORT_DAYS = 512
+_REPORT_DAYS, _FIRST_REPORT_DAY = 512, 2**14
 
 
 def fit(request: Request) -> tuple[DayGAN, dict[str, Any]]:
@@ -48,7 +48,7 @@ def fit(request: Request) -> tuple[DayGAN, dict[str, Any]]:
     )
 
     # Stopping chose among the checks, so the report's test takes fresh days on both sides.
-    generated = gan.sample(_REPORT_DAYS, seed=seed, start=2**14)
+    generated = gan.sample(_REPORT_DAYS, seed=seed, start=_FIRST_REPORT_DAY)
     scores = scores_of(gan, held[np.random.default_rng(seed).permutation(len(held))], generated)
     final, unseen = next(c for c in checks if c["step"] == kept), score_test(scores)
     sentences = [*_outcomes(conditions, final), _held_back(unseen)]

@@ -26,7 +26,7 @@ Check = dict[str, float]
 STEPS = 2000
 BARS = (16, 1500)
 _CHECKS = 10
-_MARGIN = 1.1
+_REACH_PAST_DATA = 1.1
 
 
 def fit_gan(
@@ -78,7 +78,7 @@ def _untrained(
     form = Form.of(days, symbol, tick)
     jitter = np.random.default_rng(seed).random((len(days), *form.profile.shape))
     real = form.encode(form.on_ticks(days, symbol), symbol, jitter)
-    reach = _MARGIN * np.array([real.min(axis=(0, 2)), real.max(axis=(0, 2))])
+    reach = _REACH_PAST_DATA * np.array([real.min(axis=(0, 2)), real.max(axis=(0, 2))])
     reach[:, 0] = np.abs(reach[:, 0]).max() * np.array([-1, 1])
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)

@@ -31,6 +31,10 @@ _SLOPE, _DROPOUT = 0.2, 0.1
 _COARSE, _LAGS = 8, 8
 _RUNS = (1, 2, 4, 8)
 _WHOLE = slice(None)
+# About the mean absolute value of a standard normal, and of an encoded return.
+_USUAL_NOISE, _USUAL_RETURN = 0.8, 0.75
+# The effect of a unit output on w, on c (as a share of w's), on a and on b.
+_ECHO_GAIN, _BOUNCE_GAIN, _VOLUME_GAIN, _VOLUME_NOISE_GAIN = 0.1, 0.3, 2, 0.6
 _UP, _DOWN, _DENSE = (32, 24, 16), (24, 32, 48), 256
 
 
@@ -110,13 +114,15 @@ class Generator(nn.Module):
         shock, busy = noise[:, :1, -self.bars :], noise[:, 1:, -self.bars :]
         earlier = noise[:, 0, :-1].unfold(1, self.bars, 1)
         runs = [(shock + earlier[:, _LAGS - n :].sum(1, keepdim=True)) / n**0.5 for n in _RUNS]
-        sizes = torch.cat(runs, dim=1).abs() - 0.8
+        sizes = torch.cat(runs, dim=1).abs() - _USUAL_NOISE
         out = self.out(self.fine(torch.cat([features, sizes, busy], dim=1)))
-        echo = (self.echo * earlier).sum(dim=1, keepdim=True) + 0.3 * out[:, 1:2] * earlier[:, -1:]
-        moves = _size(out[:, :1]) * (shock + 0.1 * echo)
+        bounce = _BOUNCE_GAIN * out[:, 1:2] * earlier[:, -1:]
+        echo = (self.echo * earlier).sum(dim=1, keepdim=True) + bounce
+        moves = _size(out[:, :1]) * (shock + _ECHO_GAIN * echo)
         if not busy.shape[1]:
             return moves
-        return torch.cat([moves, 2 * out[:, -2:-1] + 0.6 * _size(out[:, -1:]) * busy], dim=1)
+        volumes = _VOLUME_GAIN * out[:, -2:-1] + _VOLUME_NOISE_GAIN * _size(out[:, -1:]) * busy
+        return torch.cat([moves, volumes], dim=1)
 
 
 class Discriminator(nn.Module):
@@ -139,7 +145,8 @@ class Discriminator(nn.Module):
     def features(self, days: Tensor, part: slice = _WHOLE) -> Tensor:
         """(day, feature) means over `part` of the day."""
         clock = torch.linspace(-1, 1, days.shape[2], device=days.device).expand(len(days), 1, -1)
-        x, means = torch.cat([days, 2 * (days[:, :1].abs() - 0.75), clock], dim=1)[..., part], []
+        sizes = 2 * (days[:, :1].abs() - _USUAL_RETURN)
+        x, means = torch.cat([days, sizes, clock], dim=1)[..., part], []
         for stage in self.stages:
             x = stage(x)
             means.append(x.mean(dim=2))

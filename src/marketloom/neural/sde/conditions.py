@@ -6,6 +6,7 @@ so that shape and volatility come apart.
 """
 
 from functools import cache
+from types import ModuleType
 
 import numpy as np
 
@@ -16,6 +17,8 @@ LEVEL = 5
 # The log-signature of three channels has this many terms at each level.
 _TERMS = (3, 3, 8, 18, 48)
 _HARMONICS = np.arange(1, 5)
+_TRUSTED_WINDOWS_AN_ASSET = 500
+_SMALLEST_SIZE = 0.02
 
 
 def of_past(frame: Frame, past: np.ndarray) -> np.ndarray:
@@ -35,7 +38,7 @@ def emphasis(frame: Frame, windows: int) -> np.ndarray:
     The terms of a log-signature are many and noisy, and would let a few windows be memorised.
     """
     assets = len(frame.channels)
-    trust = min(1, windows / (500 * assets))
+    trust = min(1, windows / (_TRUSTED_WINDOWS_AN_ASSET * assets))
     terms = [np.full(n, trust / (level * n**0.5)) for level, n in enumerate(_TERMS, start=1)]
     past = np.tile(np.concatenate([[1.0], *terms]), assets * bool(frame.history))
     return np.r_[np.ones(len(frame.labels) + assets * (not frame.stationary)), past]
@@ -50,6 +53,7 @@ def signals(frame: Frame, durations: np.ndarray, stamps: np.ndarray) -> np.ndarr
     # Past the end of the training paths, the dynamics stay as they were there.
     elapsed = np.pad(durations.cumsum(axis=1), ((0, 0), (1, 0))).T / (frame.length - 1)
     done = np.minimum(elapsed, 1)[:, None]
+    # Both have a mean of zero, and the root lets the first steps differ quickly.
     inputs = np.concatenate([2 * done - 1, 3 * np.sqrt(done) - 2], axis=1)
     return inputs[:, :0] if frame.stationary else inputs
 
@@ -58,16 +62,15 @@ def _describe(past: np.ndarray) -> np.ndarray:
     count, points, _ = past.shape
     past = (past - past[:, :1]).transpose(0, 2, 1).reshape(-1, points)
     travelled = np.abs(np.diff(past, prepend=0)).cumsum(axis=1)
-    size = travelled[:, -1:] / (points - 1) + 0.02
+    size = travelled[:, -1:] / (points - 1) + _SMALLEST_SIZE
     time = np.broadcast_to(np.linspace(0, 1, points), past.shape)
     path = np.stack([time, past / size / points**0.5, travelled / travelled[:, -1:].clip(1e-9)], 2)
-    return np.hstack([np.log(size), _pysiglib().log_sig(path.copy(), LEVEL, method=1)]).reshape(
-        count, -1
-    )
+    shape = _pysiglib().log_sig(path.copy(), LEVEL, method=1)
+    return np.hstack([np.log(size), shape]).reshape(count, -1)
 
 
 @cache
-def _pysiglib():  # type: ignore[no-untyped-def]
+def _pysiglib() -> ModuleType:
     import pysiglib
 
     pysiglib.prepare_log_sig(3, LEVEL, method=1)

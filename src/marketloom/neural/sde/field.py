@@ -15,7 +15,7 @@ import sys
 from types import ModuleType
 from typing import Any, NamedTuple
 
-Array = Any
+Array = Any  # a NumPy array or a Torch tensor
 Arrays = dict[str, Array]
 
 

@@ -30,7 +30,8 @@ STEPS = 1000
 _RATE = 0.02
 # Weight decay is a prior, so it counts for less the more independent windows there are.
 _DECAY = {"weight": 3.0, "condition": 30.0}
-_VALIDATION_BLOCKS = 8
+_STEPS_A_CHECK, _FEWEST_CHECKS, _MOST_CHECKS = 30, 2, 20
+_VALIDATION_BLOCKS, _MOST_VALIDATION_GROUPS = 8, 4
 _RIVAL_BATCH = 128
 
 
@@ -51,7 +52,8 @@ def fit_sde(
     # Without a history there is little to overfit, while a calmer or wilder validation period
     # would favour whichever half-trained model happened to resemble it.
     least = 0 if training.frame.history else steps // 2
-    schedule = Schedule(steps, checks=int(np.clip(steps // 30, 2, 20)), least=least)
+    checks = int(np.clip(steps // _STEPS_A_CHECK, _FEWEST_CHECKS, _MOST_CHECKS))
+    schedule = Schedule(steps, checks, least=least)
     if loss != "kernel" and (training.frame.history or training.frame.labels):
         raise SettingError("only --model sde is conditional; leave out --history and --label")
     with one_thread():
@@ -116,7 +118,7 @@ class SdeLearner:
 
     def validate(self, model: torch.nn.Module) -> Validation:
         objective, validation, scores = self.objective, self.validation, []
-        size = min(objective.windows, 4 * GROUP)
+        size = min(objective.windows, _MOST_VALIDATION_GROUPS * GROUP)
         rows = np.linspace(0, len(validation) - 1, _VALIDATION_BLOCKS * size).round().astype(int)
         for number, block in enumerate(rows.reshape(-1, size)):
             # The same noise at every check, so that only the weights differ.
@@ -132,9 +134,8 @@ class SdeLearner:
         """A number that tells one penalty from another."""
         batch = self.training.batch(self.training.spread(GROUP))
         penalty = self._penalty(as_moves(batch, self.objective.device).requires_grad_(), batch)
-        if self.penalty and not (
-            isinstance(penalty, Tensor) and penalty.grad_fn and not penalty.ndim
-        ):
+        usable = isinstance(penalty, Tensor) and penalty.grad_fn and not penalty.ndim
+        if self.penalty and not usable:
             raise SettingError(
                 "penalty must return one number, computed from its argument in Torch"
             )

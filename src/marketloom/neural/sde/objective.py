@@ -18,9 +18,14 @@ from marketloom.signature import RBF, score
 GROUP = 64
 # The weight of each view. A wide kernel's score is small by its lengthscale squared.
 _LEVELS, _TEXTURE, _MOMENTS = 5.0, 10.0, 7 * MOMENTS_LENGTHSCALE**2
+_TOLERANCE = 1e-2
 _JOINED = 8
 _CONTINUATIONS = 4
 _MOVES_IN_A_BATCH = 2**15
+_FEWEST_GROUPS, _MOST_GROUPS = 2, 16
+# Past a few paths for each independent window, the data's noise swamps a batch's.
+_PATHS_A_WINDOW, _ALWAYS_USEFUL_GROUPS = 4, 4
+_MOST_LABELLED_WINDOWS = 10**6
 
 
 def as_moves(batch: Batch, device: str = "cpu") -> Tensor:
@@ -32,12 +37,9 @@ class Objective:
     """Draws batches of `windows`, and scores `samples` generated paths for each."""
 
     def __init__(self, training: Examples, device: str = "cpu") -> None:
-        self.device = device
-        self.training, frame = training, training.frame
-        work = (frame.length - 1) * max(1, len(frame.channels) / 2) ** 0.5
-        paths = GROUP * int(np.clip(_MOVES_IN_A_BATCH / work / GROUP, 2, 16))
-        self.samples = _CONTINUATIONS if frame.history else 1
-        self.windows = max(paths // self.samples, GROUP)
+        self.training, self.device = training, device
+        self.samples = _CONTINUATIONS if training.frame.history else 1
+        self.windows = max(GROUP * _groups_in_a_batch(training) // self.samples, GROUP)
         self.views = Views(as_moves(training.sample(), device), training.independent)
 
     def draw(self, random: np.random.Generator) -> Batch:
@@ -61,10 +63,8 @@ class Objective:
     ) -> Tensor:
         """The score of generated `moves` against the windows of `batch`."""
         thinning = self.views.thinning(random)
-        generated, real = (
-            self.views(moves, thinning),
-            self.views(as_moves(batch, self.device), thinning),
-        )
+        generated = self.views(moves, thinning)
+        real = self.views(as_moves(batch, self.device), thinning)
         count, conditional = len(batch.moves), self.samples > 1
         # A view's channels share one lengthscale, so more assets would each count for less.
         every, chosen = (max(1, assets / 2) for assets in (self.views.assets, len(thinning.assets)))
@@ -84,14 +84,22 @@ class Objective:
 
     @cached_property
     def _by_label(self) -> dict[int, np.ndarray]:
-        rows = self.training.spread(10**6)
+        rows = self.training.spread(_MOST_LABELLED_WINDOWS)
         codes = self.training.labels(rows)
         return {code: rows[codes == code] for code in np.unique(codes)}
 
 
+def _groups_in_a_batch(training: Examples) -> int:
+    """As many as keep a step's work about constant, or fewer where the data is small."""
+    frame = training.frame
+    work = (frame.length - 1) * max(1, len(frame.channels) / 2) ** 0.5
+    useful = max(_PATHS_A_WINDOW * training.independent / GROUP, _ALWAYS_USEFUL_GROUPS)
+    return int(np.clip(min(_MOVES_IN_A_BATCH / work / GROUP, useful), _FEWEST_GROUPS, _MOST_GROUPS))
+
+
 def _score(generated: Tensor, real: Tensor, groups: int) -> Tensor:
     x, y = (paths.unflatten(0, (groups, -1)) for paths in (generated, real))
-    return 1 + score(x, y, RBF(1.0), tolerance=1e-2)
+    return 1 + score(x, y, RBF(1.0), tolerance=_TOLERANCE)
 
 
 def _joined(paths: Tensor) -> Tensor:

@@ -63,9 +63,8 @@ class Critic(nn.Module):
     def scores(self, paths: Tensor) -> Tensor:
         """One number for each path."""
         state = self.start.expand(len(paths), -1)
-        for time, change in zip(
-            paths[:, :-1, :1].unbind(1), paths.diff(dim=1).unbind(1), strict=True
-        ):
+        times, changes = paths[:, :-1, :1].unbind(1), paths.diff(dim=1).unbind(1)
+        for time, change in zip(times, changes, strict=True):
             hidden = _LIPSCHITZ_SILU * nn.functional.silu(self.inner(torch.cat([time, state], 1)))
             field = self.outer(hidden).tanh().unflatten(1, (len(self.start), -1))
             state = state + (field * change[:, None]).sum(2)

@@ -35,9 +35,8 @@ def bridged(
         return scores[before]
     times = np.union1d(clock, np.arange(len(scores)))
     gaps = np.diff(times, prepend=0)[:, None, None]
-    motion = (
-        np.cumsum(gaps**0.5 * random.standard_normal((len(times), *scores.shape[1:])), 0) @ root
-    )
+    normals = random.standard_normal((len(times), *scores.shape[1:]))
+    motion = np.cumsum(gaps**0.5 * normals, axis=0) @ root
     ends = scores - motion[times.searchsorted(np.arange(len(scores)))]
     part = (clock - before)[:, None, None]
     return (1 - part) * ends[before] + part * ends[after] + motion[times.searchsorted(clock)]

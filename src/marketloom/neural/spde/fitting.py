@@ -34,6 +34,8 @@ _DECAY, _MOST_DECAY = 100.0, 10.0
 _UNDECAYED = ("inner", "place")
 _WINDOWS, _SAMPLES = 32, 4
 _TRAINING_SHARE, _VALIDATION_BLOCKS = 0.85, 12
+_STEPS_A_CHECK, _MOST_CHECKS = 50, 20
+_SCALING_WINDOWS = 1024
 _KEPT_EVENTS = 1_000_000
 
 
@@ -71,7 +73,9 @@ def fit_spde(
     with one_thread():
         learner = SpdeLearner(windows, scores, events, weights, plan.kernel, device)
         run = (scores, windows.starts, windows.length, plan, seed)
-        schedule = Schedule(plan.steps, checks=int(np.clip(plan.steps // 50, 1, 20)))
+        schedule = Schedule(
+            plan.steps, checks=int(np.clip(plan.steps // _STEPS_A_CHECK, 1, _MOST_CHECKS))
+        )
         checkpoint = Checkpoint.of(checkpoints, *run) if checkpoints else None
         record = train(learner, schedule, seed, checkpoint)
     weights = learner.model.arrays()
@@ -126,7 +130,7 @@ class SpdeLearner:
         self.scores, self.events = scores.astype(np.float32), events
         self.model = Generator(weights).to(device, torch.float32)
         named = self.model.tensors()
-        spans = self.training.spread(1024)
+        spans = self.training.spread(_SCALING_WINDOWS)
         usual = self._batch(self.scores, spans), self._batch(self.events, spans[:, 1:])
         self.objective = Objective(kernel, named, *usual)
         independent = len(self.training.steps) / (windows.length - 1)

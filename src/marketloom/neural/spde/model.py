@@ -26,7 +26,7 @@ from marketloom.scenarios.calendar import Calendar, instants, seconds
 
 MAX_PATH_VALUES = 1_000_000
 _BLOCK = 32
-_ANCHOR_VALUES = 10_000_000
+_ANCHOR_BLOCKS, _ANCHOR_VALUES = 40, 250_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,8 +113,14 @@ class NeuralSPDE:
         Training moves them by a few percent, which would shift mass between round lots.
         """
         paths = _ANCHOR_VALUES // (self.length * len(self.grid))
-        late = self._scores(paths, np.random.default_rng(seed))[self.length // 2 :]
-        anchor = np.array([late.mean((0, 1), float), late.std((0, 1), float)], np.float32)
+
+        def moments(random: np.random.Generator) -> list[np.ndarray]:
+            late = self._scores(paths, random)[self.length // 2 :]
+            return [(late**power).mean((0, 1), float) for power in (1, 2)]
+
+        streams = np.random.default_rng(seed).spawn(_ANCHOR_BLOCKS)
+        mean, square = np.mean(parallel_map(moments, streams), axis=0)
+        anchor = np.array([mean, np.sqrt(square - mean**2)], np.float32)
         return replace(self, weights=self.weights | {"anchor": anchor})
 
     def on(self, device: str) -> NeuralSPDE:

@@ -15,15 +15,19 @@ and since A is stable and D and G are bounded, paths of any length stay finite.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-Array = Any
+Array = Any  # a NumPy array or a Torch tensor
 
 NOISES = 2
 _MOST_MODES, _PLACE_MODES = 32, 12
 _BOUND = 3.0
+# Before training, hidden fields are averages of u over these many steps, with a little noise.
+_MEMORIES, _HIDDEN_START, _HIDDEN_NOISE = (3, 30), 0.5, 0.3
+_PLACE_SIZE = 0.25
 
 
 def waves(places: np.ndarray, positions: int, shape: np.ufunc = np.cos) -> np.ndarray:
@@ -38,7 +42,7 @@ def initial_weights(
 ) -> dict[str, np.ndarray]:
     """Weights that add nothing to the linear model. Hidden fields start as averages of u."""
     modes, places = min(positions, _MOST_MODES), np.arange(positions)
-    rates = np.geomspace(1 / 3, 1 / 30, hidden - 1)[:, None, None]
+    rates = 1 / np.geomspace(*_MEMORIES, hidden - 1)[:, None, None]
     return {
         "fixed_cosines": waves(places, positions)[:, :modes],
         "fixed_sines": waves(places, positions, np.sin)[:, :modes],
@@ -46,7 +50,7 @@ def initial_weights(
         "kernel_imaginary": np.zeros((modes, hidden, hidden)),
         "gain": np.zeros(modes),
         "inner": random.normal(0, hidden**-0.5, (width, 2 * hidden)),
-        "place": random.normal(0, 0.25, (width, min(modes, _PLACE_MODES))),
+        "place": random.normal(0, _PLACE_SIZE, (width, min(modes, _PLACE_MODES))),
         "outer": np.zeros((hidden + 1, width)),
         "lift": np.zeros_like(rates),
         "loading": np.zeros_like(rates),
@@ -56,7 +60,7 @@ def initial_weights(
 
 
 def solve(
-    xp: Any,
+    xp: ModuleType,
     weights: Mapping[str, Array],
     first: Array,
     noise: Iterator[Array],
@@ -80,10 +84,10 @@ def solve(
     place = weights["place"] @ cosines.T[: weights["place"].shape[1]] * positions**0.5
     outer = weights["outer"] / len(place) ** 0.5
     rate = 1 / (1 + xp.exp(-weights["fixed_rate"] - weights["rate"]))
-    loading = 0.3 + weights["loading"]
+    loading = _HIDDEN_NOISE + weights["loading"]
     shake = loading * (2 * rate) ** 0.5
 
-    u, m = first, (0.5 + weights["lift"]) * first + loading * next(noise)[1]
+    u, m = first, (_HIDDEN_START + weights["lift"]) * first + loading * next(noise)[1]
     for event, (xi, eta) in zip(events, noise, strict=False):
         z = xp.concatenate([u[None], m])
         w = (kernel @ z.reshape(len(kernel), -1)).reshape(z.shape)
