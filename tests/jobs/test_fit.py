@@ -43,6 +43,14 @@ def test_a_conditional_model_continues_recent_data(cli, prices, tmp_path):
     assert paths["time"].dt.day.tolist() == [26, 29, 30, 31]
 
 
+def test_one_row_of_todays_prices_is_enough_to_continue_from():
+    today = pd.DataFrame({"date": ["2031-03-07"], "JPY": [150.0], "USD": [1.25]})
+    model = marketloom.fit(ecb_rates(), model="gbm", length=2).model
+    paths = marketloom.simulate(model, 1, given=today)
+    assert paths.loc[0, ["USD", "JPY"]].tolist() == [1.25, 150]
+    assert paths["time"].dt.day.tolist() == [7, 10]
+
+
 def test_an_interrupted_fit_resumes_to_the_same_model(prices, tmp_path):
     calls = []  # one to check the penalty, then twice: 3 steps and 8 blocks of validation
 

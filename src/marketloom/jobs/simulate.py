@@ -77,7 +77,7 @@ def _history(model: Model, given: Any, reading: Reading | None) -> Paths:
     from marketloom.neural.spde import NeuralSPDE
 
     if not isinstance(model, NeuralSPDE):
-        return align(given, reading)
+        return align(given, reading, allow_one=True)
     return read_field(given, reading, seconds=model.calendar.step, levels=len(model.grid) // 2)
 
 

@@ -15,10 +15,11 @@ from marketloom.data.readers import read
 from marketloom.data.series import SECOND, WHOLE_DAY, Series
 
 
-def align(data: Any, reading: Reading | None = None) -> Timeline:
+def align(data: Any, reading: Reading | None = None, *, allow_one: bool = False) -> Timeline:
     """The prices in `data`, which is anything that `read` takes, at the times that all share.
 
     One series keeps its column's name; several are named by symbol. Times count from the first.
+    A single time is refused, unless `allow_one`.
     """
     reading = reading or Reading()
     found = read(data, reading)
@@ -32,7 +33,7 @@ def align(data: Any, reading: Reading | None = None) -> Timeline:
     rows = [last_of_runs(key) for key in keys]
     keys = [key[last] for key, last in zip(keys, rows, strict=True)]
     shared = reduce(lambda a, b: a if np.array_equal(a, b) else np.intersect1d(a, b, True), keys)
-    if len(shared) < 2:
+    if len(shared) < (1 if allow_one else 2):
         spans = [f"{s.name} ({s.stamp_text(0)[:10]} to {s.stamp_text(-1)[:10]})" for s in found]
         if len(found) == 1:
             raise DataError(f"{spans[0]} has only one price")
