@@ -58,4 +58,4 @@ def test_a_saved_model_continues_in_the_same_way(hourly, tmp_path):
     write_model(tmp_path, model.saved())
     before, after = (each.given(data).sample(9, seed=0) for each in (model, load(tmp_path)))
     assert np.array_equal(before.values, after.values)
-    assert repr(load(tmp_path)) == "NeuralSDE(32 points of ['A'], every 1 h from 2024-09-07)"
+    assert repr(load(tmp_path)) == "NeuralSDE(32 points of A; every 1 h from 2024-09-07)"

@@ -95,7 +95,7 @@ def test_bad_changes_are_refused(changes, message):
 @pytest.mark.parametrize(
     ("history", "message"),
     [
-        (walk(1, 20, 1), "no channel 'B'"),
+        (walk(1, 20, 1), "has A, but the model also needs B"),
         (walk(2, 20, 2), "one series"),
         (walk(1, 20, 2, first=-1), "not positive"),
         (walk(1, 20, 2, times=np.arange(20) * 60, dates=MONDAY), "60 s apart"),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
@@ -15,6 +14,7 @@ from marketloom.core.folder import Saved
 from marketloom.core.model import check_sample
 from marketloom.core.paths import Paths
 from marketloom.core.threads import parallel_map
+from marketloom.core.words import listed
 from marketloom.scenarios.blocks import Share, shares
 from marketloom.scenarios.calendar import instants
 from marketloom.scenarios.frame import Frame
@@ -54,15 +54,14 @@ class ScenarioModel(ABC):
 
     def __repr__(self) -> str:
         frame, outlook = self.frame, self.outlook
-        parts = [f"{len(outlook.grid):,} points of {reprlib.repr(list(frame.channels))}"]
+        parts = [f"{len(outlook.grid):,} points of {listed(frame.channels)}"]
         if frame.dated:
             parts.append(frame.calendar.in_words(outlook.origin, outlook.grid[1]))
         if frame.history:
             parts.append(f"history of {frame.history:,}")
         if frame.labels:
-            drawn = [frame.labels[code] for code in np.unique(outlook.codes)]
-            parts.append(f"labels {reprlib.repr(drawn)}")
-        return f"{type(self).__name__}({', '.join(parts)})"
+            parts.append(f"labelled {listed([frame.labels[c] for c in np.unique(outlook.codes)])}")
+        return f"{type(self).__name__}({'; '.join(parts)})"
 
     @abstractmethod
     def travel(self, block: Block) -> np.ndarray:

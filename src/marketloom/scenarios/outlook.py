@@ -12,6 +12,7 @@ from marketloom.core.errors import DataError, SettingError
 from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
 from marketloom.core.timeline import Timeline, without_closures
+from marketloom.core.words import listed
 from marketloom.scenarios.calendar import seconds
 from marketloom.scenarios.examples import Examples
 from marketloom.scenarios.frame import Frame, mostly_even
@@ -94,6 +95,11 @@ class Outlook:
         history = without_closures(history)[0]
         if len(history.channels) == len(frame.channels) == 1:
             history = replace(history, channels=frame.channels)
+        if missing := [name for name in frame.channels if name not in history.channels]:
+            raise DataError(
+                f"the history has {listed(history.channels)}, but the model also needs "
+                f"{listed(missing)}; name its columns or files as in the fit"
+            )
         values = history.select(frame.channels).values
         if values.shape[1] < frame.past:
             raise DataError(

@@ -11,6 +11,7 @@ from marketloom.core.errors import ModelError, SettingError
 from marketloom.core.hours import DAY
 from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
+from marketloom.core.timeline import Timeline
 from marketloom.data import align, kind_of, read_paths
 from marketloom.jobs.fitting import Request
 from marketloom.neural.sde import Architecture, NeuralSDE
@@ -23,7 +24,7 @@ _WINDOW = ("length", "history", "label")
 _ARCHITECTURE = tuple(field.name for field in fields(Architecture))
 _TRAINING = ("steps", "penalty")
 _LENGTH = 64
-_MOST_PATHS, _MOST_VALUES = 8192, 2_000_000
+_FEWEST_PATHS, _MOST_PATHS, _MOST_VALUES = 256, 8192, 2_000_000
 _CASES, _DRAWS, _GARCH_MEMORY = 256, 128, 300
 
 
@@ -62,16 +63,19 @@ def _read(request: Request) -> tuple[Examples, Examples, list[str]]:
     ready = kind_of(request.data, reading) == "paths"
     data = read_paths(request.data, reading) if ready else align(request.data, reading)
     whole = data.values.shape[1] - max(history - 1, 0) if len(data) > 1 else _LENGTH
-    labels = None
-    if "label" in reading.column:
-        labels = (
-            getattr(data, "point_labels", None) if data.labels is None else data.labels[:, None]
-        )
-        if labels is None:
-            raise SettingError("the data has no labels; leave out --label")
+    labels = _labels(data) if "label" in reading.column else None
     parts = split(data, options.get("length", max(whole, 2)), history, labels)
     example = isinstance(request.data, Path) and request.data == ecb_rates()
     return *parts, [*getattr(data, "notes", ()), *[ECB_CREDIT] * example]
+
+
+def _labels(data: Paths) -> np.ndarray:
+    """The label of each ready-made path, or of each point of a series."""
+    if data.labels is not None:
+        return data.labels[:, None]
+    if not isinstance(data, Timeline) or data.point_labels is None:
+        raise SettingError("the data has no labels; leave out --label")
+    return data.point_labels
 
 
 def _train(
@@ -100,7 +104,8 @@ def _judge(
     seed: int,
 ) -> dict[str, Any]:
     frame = training.frame
-    count = int(np.clip(_MOST_VALUES // (frame.length * len(frame.channels)), 256, _MOST_PATHS))
+    size = frame.length * len(frame.channels)
+    count = int(np.clip(_MOST_VALUES // size, _FEWEST_PATHS, _MOST_PATHS))
     after = slice(frame.past - 1, None)
     real, seen = (e.windows(e.spread(count)).points(after) for e in (validation, training))
     models, content = {"": model} | rivals, {}

@@ -53,10 +53,10 @@ class NeuralSPDE:
 
     def __repr__(self) -> str:
         first, *_, last = self.output.channels
-        parts = [f"{self.length:,} points of {len(self.output)} positions, {first!r} to {last!r}"]
+        parts = [f"{self.length:,} points of {len(self.output)} positions, {first} to {last}"]
         if self.origin is not None:
             parts.append(self.calendar.in_words(self.origin, self.step))
-        return f"NeuralSPDE({', '.join(parts)})"
+        return f"NeuralSPDE({'; '.join(parts)})"
 
     def sample(self, n: int, *, seed: int, start: int = 0) -> Paths:
         """Paths `start` to `start + n - 1`. Path i depends only on `(seed, i)`."""
