@@ -44,11 +44,11 @@ def test_a_conditional_model_continues_recent_data(cli, prices, tmp_path):
 
 
 def test_one_row_of_todays_prices_is_enough_to_continue_from():
-    today = pd.DataFrame({"date": ["2031-03-07"], "JPY": [150.0], "USD": [1.25]})
+    today = pd.DataFrame({"time": ["2031-03-07 14:15"], "JPY": [150.0], "USD": [1.25]})
     model = marketloom.fit(ecb_rates(), model="gbm", length=2).model
     paths = marketloom.simulate(model, 1, given=today)
     assert paths.loc[0, ["USD", "JPY"]].tolist() == [1.25, 150]
-    assert paths["time"].dt.day.tolist() == [7, 10]
+    assert paths["time"].dt.strftime("%d %H:%M").tolist() == ["07 14:15", "10 14:15"]
 
 
 def test_an_interrupted_fit_resumes_to_the_same_model(prices, tmp_path):

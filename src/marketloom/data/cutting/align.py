@@ -77,7 +77,8 @@ def _check_alike(found: list[Series], seconds: float | None) -> None:
 
 def _keys(series: Series, seconds: float | None, several: bool) -> np.ndarray:
     """The time under which each row is matched: the same for all the rows of one bar."""
-    if series.clock == "steps":
+    # One row has no spacing to show that it is intraday, but its time of day does.
+    if series.clock == "steps" or (len(series) == 1 and series.written[0] % WHOLE_DAY):
         return series.stamps
     if seconds == DAY or not series.intraday:
         by_date = several or seconds or (series.written != series.stamps).any()
