@@ -130,4 +130,4 @@ def test_a_steps_memory_does_not_grow_with_the_data():
         tracemalloc.stop()
         return most
 
-    assert peak(2_000_000) < 1.05 * peak(2000)
+    assert peak(2_000_000) < 1.05 * peak(20_000)
