@@ -201,7 +201,7 @@ def test_synthetic_paths_that_are_not_whole_prices_are_refused(synthetic, cause)
 
 def test_an_option_is_not_offered_for_the_simulated_file(tmp_path):
     file = saved(tmp_path, long(draw=RUN, t=STEP), index=False)
-    with pytest.raises(DataError, match="change this file instead"):
+    with pytest.raises(DataError, match="change the simulated data instead"):
         evaluate(file, HISTORY)
 
 

@@ -30,7 +30,8 @@ def test_a_line_breaks_where_a_logarithmic_axis_cannot_show_it():
     assert line.outline(*chart.rulers()) == "M0.0 100.0h0L25.0 50.0M100.0 0.0h0"
 
 
-def test_a_heat_map_has_its_first_cell_at_the_bottom_left():
-    image = Cells(np.array([[4.0, 0], [0, 0], [0, 2]]), Axis(limits=(0, 4))).image()
+@pytest.mark.parametrize(("low", "signed"), [(0, False), (-4, True)])
+def test_a_heat_map_starts_at_the_bottom_left_and_is_as_dense_as_its_values(low, signed):
+    image = Cells(np.array([[4.0, 0], [0, 0], [0, 1]]), Axis(limits=(low, 4)), signed).image()
     opacity = imread(io.BytesIO(base64.b64decode(image.partition(",")[2])))[..., 3]
-    assert opacity == pytest.approx(np.array([[0, 0, 0.5], [1, 0, 0]]), abs=0.01)
+    assert opacity == pytest.approx(np.array([[0, 0, 0.25], [1, 0, 0]]), abs=0.01)

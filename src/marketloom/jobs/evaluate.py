@@ -1,8 +1,7 @@
 """Compare a model, or data that one produced, with real data."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from marketloom.core.errors import DataError, SettingError
 from marketloom.core.model import Model, check_seed, check_whole, is_model
 from marketloom.core.output import optional_folder, recover
 from marketloom.core.paths import Paths
-from marketloom.data import Reading
+from marketloom.data import Reading, kind_of, read
 from marketloom.jobs.evaluation.days import both_as_days, evaluate_days
 from marketloom.jobs.evaluation.fields import evaluate_fields, gives_fields
 from marketloom.jobs.evaluation.paths import evaluate_paths
@@ -61,8 +60,7 @@ def evaluate(
             raise SettingError("-n, --set and --device are for models; data is compared as it is")
         else:
             simulated = model if isinstance(model, Paths | TradingDays | list | tuple) else [model]
-        with _naming_the_remedy(model):
-            found = _compared(simulated, against, reading or Reading(), n, length, seed)
+        found = _compared(simulated, against, reading or Reading(), n, length, seed)
         title = f"{_name(model, 'Simulated data')} against {_name(against, 'real data')}"
         content = {"title": title, "seed": seed, "changes": changes or {}} | found
         result = Result(content, page=evaluation_page, summary=evaluation_summary, folder=out)
@@ -87,6 +85,8 @@ def _compared(
     simulated: Any, real: Any, reading: Reading, n: int | None, length: int | None, seed: int
 ) -> dict[str, Any]:
     simulated, real, notes = unpacked(simulated, real, reading)
+    if isinstance(simulated, list | tuple):
+        simulated = _read_if_series(simulated, reading)
     if gives_fields(simulated, real, reading):
         found = evaluate_fields(simulated, real, reading, n, length, seed)
     elif days := both_as_days(simulated, real, reading, length):
@@ -96,17 +96,15 @@ def _compared(
     return found | {"notes": [*found["notes"], *notes]}
 
 
-@contextmanager
-def _naming_the_remedy(simulated: Any) -> Iterator[None]:
-    """A reader's error may name an option, but those describe only the real data."""
+def _read_if_series(simulated: Sequence[Any], reading: Reading) -> Sequence[Any]:
     try:
-        yield
+        is_series = kind_of(simulated) == "series"
+        return read(simulated, Reading(raw=reading.raw)) if is_series else simulated
     except DataError as error:
-        about_it = isinstance(simulated, str | Path) and str(error).startswith(f"{simulated}:")
-        if about_it and " --" in str(error):
-            remedy = "options describe only the real data, so change this file instead"
-            raise DataError(f"{error} ({remedy})") from None
-        raise
+        if "--" not in str(error):
+            raise
+        remedy = "options describe only the real data, so change the simulated data instead"
+        raise DataError(f"{error} ({remedy})") from None
 
 
 def _name(given: Any, otherwise: str) -> str:

@@ -26,8 +26,8 @@ OTHERS: tuple[Colour, ...] = ("amber", "green", "purple", "pink")
 _MOST_POINTS = 2000
 _FEW_POINTS = 4
 # Cells fade to clear, so that they suit a light page and a dark one.
-_RISING = ("#3b82f600", "#3b82f6ff")
-_SIGNED = ("#e8590cff", "#e8590c00", *_RISING)
+_RISING = {0.0: "#3b82f600", 1.0: "#3b82f6ff"}
+_SIGNED = {0.0: "#e8590cff", 0.499: "#e8590c00", 0.501: "#3b82f600", 1.0: "#3b82f6ff"}
 _BLANK = "#88888855"
 
 
@@ -94,8 +94,9 @@ class Cells:
         return Ruler.of(self.scale, self.values)
 
     @property
-    def ramp(self) -> tuple[str, ...]:
-        return _SIGNED if self.signed else _RISING
+    def ramp(self) -> list[tuple[float, str]]:
+        """Colours by their place along the scale."""
+        return list((_SIGNED if self.signed else _RISING).items())
 
     def image(self) -> str:
         """One pixel a cell, as a data URL."""
