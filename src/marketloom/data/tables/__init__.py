@@ -46,7 +46,7 @@ def opened(source: Source, reading: Reading) -> Iterator[Table]:
 @cache
 def _database(process: int, threads: int) -> Cursor:
     database = duckdb.connect(config={"threads": threads, "autoinstall_known_extensions": False})
-    database.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
+    database.execute("SET GLOBAL TimeZone = 'UTC'")
     # Sharing subexpressions would run the slow parse of odd numbers on every row.
     database.execute("SET GLOBAL disabled_optimizers = 'common_subexpressions'")
     return database
