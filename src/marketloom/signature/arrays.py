@@ -67,12 +67,11 @@ def _as_floats(values: Any, name: str) -> Array:
             values = np.asarray(values)
         except ValueError:
             raise DataError(f"the points of {name} must have equal numbers of channels") from None
-    if values.ndim < 2:
-        raise DataError(
-            f"{name} must hold paths of shape (points, channels), not {tuple(values.shape)}"
-        )
-    if 0 in values.shape:
-        raise DataError(f"{name} is empty: its shape is {tuple(values.shape)}")
+    shape = tuple(values.shape)
+    if len(shape) < 2:
+        raise DataError(f"{name} must hold paths of shape (points, channels), not {shape}")
+    if 0 in shape:
+        raise DataError(f"{name} is empty: its shape is {shape}")
     xp = library(values)
     if values.dtype in (xp.float32, xp.float64):
         return values

@@ -40,18 +40,25 @@ class Kernel(ABC):
     Both are split into the same number of `groups`, and only paths of the same group meet.
 
     Attributes:
-        given: x and y, checked. If one object was given for both, they are one object.
+        given: x and y as arrays. If one object was given for both, they are one object.
+        values: the same from `for_solver`.
+        counts: their shapes, without points and channels.
         dtype: the precision of the results.
         tensor: the first tensor among the paths and settings, whose device the results take.
     """
 
     def __init__(self, x: Array, y: Array, settings: Iterable[object] = ()) -> None:
-        x, y = [_checked(x, "x")] * 2 if y is x else (_checked(x, "x"), _checked(y, "y"))
-        if x.shape[-1] != y.shape[-1]:
-            raise DataError(f"x has {x.shape[-1]} channels but y has {y.shape[-1]}")
-        self.given = x, y
-        self.dtype = "float32" if x.itemsize == y.itemsize == 4 else "float64"
-        self.tensor: Array = next(filter(is_tensor, (x, y, *settings)), None)
+        self.given = [as_paths(x, "x")] * 2 if y is x else [as_paths(x, "x"), as_paths(y, "y")]
+        first = _checked(self.given[X], "x")
+        second = first if y is x else _checked(self.given[Y], "y")
+        if first.shape[-1] != second.shape[-1]:
+            raise DataError(f"x has {first.shape[-1]} channels but y has {second.shape[-1]}")
+        self.values, self.counts = (
+            (first, second),
+            (tuple(first.shape)[:-2], tuple(second.shape)[:-2]),
+        )
+        self.dtype = "float32" if first.itemsize == second.itemsize == 4 else "float64"
+        self.tensor: Array = next(filter(is_tensor, (*self.given, *settings)), None)
 
     @abstractmethod
     def matrix(self, groups: int, shape: tuple[int, ...]) -> Array:
@@ -68,11 +75,10 @@ def grouped(paths: Array, groups: int) -> Array:
 
 
 def equal(x: Array, y: Array) -> bool:
-    return x is y or (x.shape == y.shape and not library(x).count_nonzero(x != y))
+    return x is y or (x.shape == y.shape and bool((x == y).all()))
 
 
 def _checked(paths: Array, name: str) -> Array:
-    paths = as_paths(paths, name)
     values = for_solver(paths)
     if values.ndim not in (3, 4):
         raise DataError(
@@ -82,4 +88,4 @@ def _checked(paths: Array, name: str) -> Array:
         raise DataError(f"{name} has {values.shape[-2]} points; thin it to {MOST_POINTS} or fewer")
     if not library(values).isfinite(values).all():
         raise DataError(f"{name} holds NaN or infinity; drop or fill those points")
-    return paths
+    return values

@@ -27,6 +27,8 @@ from marketloom.signature.static.linear import Linear
 
 Static: TypeAlias = StaticKernel | Callable[[Array, Array], Array] | None
 
+_LINEAR = Linear()
+
 
 def paired(
     x: Array,
@@ -38,7 +40,7 @@ def paired(
 ) -> Array:
     """k(x[i], y[i]) for each i."""
     kernel = _kernel(x, y, static_kernel, tolerance, dyadic_order)
-    shape, other = _counts(kernel)
+    shape, other = kernel.counts
     if shape != other:
         raise DataError(f"x and y must hold equally many paths, not {shape} and {other}")
     return kernel.matrix(math.prod(shape), shape)
@@ -54,7 +56,7 @@ def gram(
 ) -> Array:
     """The matrix of k(x[i], y[j]). If y is None or equals x, each pair is solved once."""
     kernel = _kernel(x, x if y is None else y, static_kernel, tolerance, dyadic_order)
-    groups, (shape, other) = _conditions(kernel), _counts(kernel)
+    groups, (shape, other) = _conditions(kernel), kernel.counts
     return kernel.matrix(groups, (*shape, math.prod(other) // groups))
 
 
@@ -92,7 +94,7 @@ def _kernel(
     x: Array, y: Array, static: Static, tolerance: float, dyadic_order: int | None
 ) -> Kernel:
     if static is None or isinstance(static, StaticKernel):
-        return MappedKernel(x, y, static or Linear(), tolerance, dyadic_order)
+        return MappedKernel(x, y, static or _LINEAR, tolerance, dyadic_order)
     if isinstance(static, type) or not callable(static):
         raise SettingError(f"static_kernel must be None, RBF(...) or a function, not {static!r}")
     from marketloom.signature.custom import CustomKernel
@@ -100,15 +102,9 @@ def _kernel(
     return CustomKernel(x, y, static, tolerance, dyadic_order)
 
 
-def _counts(kernel: Kernel) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """The shapes of x and y, without their points and channels."""
-    x, y = kernel.given
-    return tuple(x.shape)[:-2], tuple(y.shape)[:-2]
-
-
 def _conditions(kernel: Kernel) -> int:
     """The number of conditions, which is 1 for two plain sets of paths."""
-    x, y = _counts(kernel)
+    x, y = kernel.counts
     if len(x) == len(y) == 1:
         return 1
     if len(x) == 1 or x[0] != y[0]:

@@ -31,6 +31,14 @@ _MARGIN = 20  # two wrong values seldom agree this much better than either is ri
 _RESCALE = "divide the paths by a constant, widen the lengthscale or use Lift.fit"
 
 
+class Method(NamedTuple):
+    """How to solve. `extent` is as in `rounding_error`."""
+
+    form: str
+    accuracy: Accuracy
+    extent: float
+
+
 class Attempt(NamedTuple):
     """A `choice` of scheme. If `adaptive`, it is the lowest to try, and the result is judged."""
 
@@ -55,7 +63,7 @@ class Pairs(NamedTuple):
 class PairSolver(ABC):
     """Solves pairs from `x` and `y`, and adds to the gradients that are not `UNWANTED`.
 
-    For the `form` GIVEN, x holds each pair's static kernel. `extent` is as in `rounding_error`.
+    The first fields are a `Method`. For the `form` GIVEN, x holds each pair's static kernel.
     The paths and gradients are the back end's own arrays; all the rest is NumPy.
     """
 
@@ -67,11 +75,15 @@ class PairSolver(ABC):
     x_gradient: Array
     y_gradient: Array
 
+    def __post_init__(self) -> None:
+        self.points = self.x.shape[1], self.x.shape[2] if self.form == GIVEN else self.y.shape[1]
+
     def solve(self, xs: np.ndarray, ys: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
         """k(x[xs], y[ys]). The gradients gain that of its sum with `weights`."""
         accuracy, pairs = self.accuracy, Pairs(xs, ys, weights)
-        enough = 2 * self._rounding(accuracy.least_dtype, pairs) <= accuracy.tolerance
-        dtype = accuracy.least_dtype if enough else "float64"
+        dtype = accuracy.least_dtype
+        if dtype == "float32" and 2 * self._rounding(dtype, pairs) > accuracy.tolerance:
+            dtype = "float64"
         if accuracy.dyadic_order is None:
             return self._attempt(pairs, dtype, 1)
         return self._attempt(pairs, dtype, 2**accuracy.dyadic_order, FINITE_DIFFERENCES)
@@ -80,16 +92,11 @@ class PairSolver(ABC):
     def launch(self, pairs: Pairs, dtype: str, parts: int, attempt: Attempt) -> np.ndarray:
         """A row for each field of `Verdict`. Only accepted pairs add to the gradients."""
 
-    @property
-    def points(self) -> tuple[int, int]:
-        return self.x.shape[1], self.x.shape[2] if self.form == GIVEN else self.y.shape[1]
-
     def _attempt(
         self, pairs: Pairs, dtype: str, parts: int, fixed: int | None = None
     ) -> np.ndarray:
         """Solve in `dtype` with each segment cut into `parts`, by a `fixed` scheme if given."""
-        rows, columns = (max(count - 1, 1) * parts for count in self.points)
-        if rows * columns > _MOST_CELLS[dtype]:
+        if max(self.points[0] - 1, 1) * max(self.points[1] - 1, 1) * parts**2 > _MOST_CELLS[dtype]:
             raise DataError(
                 f"the paths move too far in one step to meet the tolerance: {_RESCALE}"
                 if self.accuracy.dyadic_order is None
@@ -121,6 +128,8 @@ class PairSolver(ABC):
         """Solve the pairs that missed in float64, each at the refinement that it seems to need."""
         values, (_, reach, truncation, rounding, *_) = 1 + verdict.rise, verdict
         resolved = reach <= LONGEST_REACH
+        if dtype == "float32" and (resolved & (truncation <= self.accuracy.tolerance)).all():
+            return self._attempt(pairs, "float64", parts, fixed)  # the usual case, and quicker
         if dtype == "float64" and not np.isfinite(values[resolved]).all():
             raise self._overflow()
         if dtype == "float64" and not (rounding[resolved] < _HOPELESS).all():

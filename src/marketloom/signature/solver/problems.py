@@ -8,9 +8,8 @@ import numpy as np
 
 from marketloom.core.threads import parallel_map
 from marketloom.signature.arrays import Array, is_tensor
-from marketloom.signature.solver.accuracy import Accuracy
 from marketloom.signature.solver.cpu.launch import CpuSolver
-from marketloom.signature.solver.pairs import UNWANTED, PairSolver
+from marketloom.signature.solver.pairs import UNWANTED, Method, PairSolver
 from marketloom.signature.solver.tiles import Part, Tile, tiles
 
 _TILES_IN_FLIGHT = 128  # bounds the memory of results that wait to be added up
@@ -28,9 +27,7 @@ class Problem:
         gradients: for each `wanted` input, that of the kernels' sum, times `weights` if given.
     """
 
-    form: str
-    accuracy: Accuracy
-    extent: float
+    method: Method
     x: Array
     y: Array
     part: Part
@@ -41,12 +38,11 @@ class Problem:
     def __post_init__(self) -> None:
         self.shape = self.x.shape[0], self.x.shape[1], self.y.shape[1]
         self.kernels: Array = 0.0 if self.summed else np.empty(self.shape)
-        sets = zip((self.x, self.y), self.wanted, strict=True)
-        self.gradients = [_zeros(paths) if wanted else None for paths, wanted in sets]
+        self.gradients = self._blank_gradients(self.x, self.y)
 
     def tiles(self) -> Iterator[Tile]:
         _, _, points, channels = self.x.shape
-        cells = points * self.y.shape[2] * 4 ** (self.accuracy.dyadic_order or 0)
+        cells = points * self.y.shape[2] * 4 ** (self.method.accuracy.dyadic_order or 0)
         cells *= (1 + channels // _CHANNELS_TO_A_CELL) * (1 + any(self.wanted))
         # A GPU wants the largest tiles, and bounds its own memory.
         return tiles(*self.shape, self.part, 1 if is_tensor(self.x) else cells)
@@ -54,16 +50,15 @@ class Problem:
     def solve(self, tile: Tile) -> tuple[np.ndarray, Array, Array]:
         """One tile's kernels, and its parts of the gradients."""
         x, y = _merged(self.x[tile.groups, tile.rows]), _merged(self.y[tile.groups, tile.columns])
-        of_x = _zeros(x) if self.wanted[0] else UNWANTED
-        of_y = _zeros(y) if self.wanted[1] else UNWANTED
-        solver = back_end(x)(self.form, self.accuracy, self.extent, x, y, of_x, of_y)
+        of_x, of_y = self._blank_gradients(x, y)
+        solver = back_end(x)(*self.method, x, y, of_x, of_y)
         shares = self._shares(tile) if any(self.wanted) else None
         return solver.solve(tile.x_picks, tile.y_picks, shares), of_x, of_y
 
     def add(self, tile: Tile, values: np.ndarray, of_x: Array, of_y: Array) -> None:
-        for gradient, span, part in zip(self.gradients, tile.spans[1:], (of_x, of_y), strict=True):
-            if gradient is not None:
-                target = gradient[tile.groups, span]
+        for which, span, part in ((0, tile.rows, of_x), (1, tile.columns, of_y)):
+            if self.wanted[which]:
+                target = self.gradients[which][tile.groups, span]
                 target += part.reshape(target.shape)
         if self.summed:
             self.kernels += values.sum()
@@ -71,6 +66,9 @@ class Problem:
         self.kernels[tile.spans][tile.places] = values
         if self.part != "all":
             self.kernels.swapaxes(1, 2)[tile.spans][tile.places] = values
+
+    def _blank_gradients(self, x: Array, y: Array) -> tuple[Array, Array]:
+        return _zeros(x) if self.wanted[0] else UNWANTED, _zeros(y) if self.wanted[1] else UNWANTED
 
     def _shares(self, tile: Tile) -> np.ndarray:
         """The weight of each pair in a tile. One that was solved for two entries takes both."""

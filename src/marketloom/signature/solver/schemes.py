@@ -122,14 +122,17 @@ def _solve_part(z: Number, corner: Number, edges: Numbers, sign: int) -> dict[Mo
 
 
 def _two_modes_forward(z: Number, corner: Number, top: Numbers, side: Numbers) -> Forward:
-    """`legendre(2)` solved by hand: with w = z / 12, U has the denominator (1 - w)(1 - w + w^2)."""
+    """`legendre(2)` solved by hand: with w = z / 12, U has the denominator (1 - w)(1 - w + w^2).
+
+    The next cell waits for `side`, so each sum takes it as late as it can.
+    """
     w = z * (1 / 12)
     quadratic = 1 - w * (1 - w)
     inverse = (1 / 6) / ((1 - w) * quadratic)
-    rise, start = top[0] + side[0], 6 * corner - (top[1] + side[1])
-    mean = w * start + (3 * rise + start)
-    common = (2 - w) * rise + start
-    tilts = [w * common + quadratic * edge[0] for edge in (top, side)]
+    rise, start = top[0] + side[0], 6 * corner - top[1] - side[1]
+    mean = start + 3 * rise + w * start
+    common = start + (2 - w) * rise
+    tilts = [quadratic * edge[0] + w * common for edge in (top, side)]
     gain = z * inverse
     bottom, other_side = (
         [edge[0] + gain * mean, edge[1] + 3 * gain * tilt]

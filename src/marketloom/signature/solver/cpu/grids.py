@@ -1,6 +1,5 @@
 """Stages from points to the static kernel to z, and back again for gradients."""
 
-from collections.abc import Callable
 from functools import cache
 
 from marketloom.compiled import inner
@@ -20,12 +19,12 @@ from marketloom.signature.solver.cpu.lanes import (
     vectorised,
 )
 from marketloom.signature.solver.cpu.layout import Layout
-from marketloom.signature.solver.cpu.stages import stage
+from marketloom.signature.solver.cpu.stages import Stage, stage
 from marketloom.signature.solver.forms import FORMS, GIVEN
 from marketloom.signature.solver.symbols import Number, Numbers
 
 _ROWS = REGISTER_SLOTS // 4  # that share each load: two sums for each fill half of the registers
-_CHUNK = 24  # terms of a sum at a time, so that those of all rows stay in the first-level cache
+_CHUNK = 32  # terms of a sum at a time, so that those of all rows stay in the first-level cache
 
 
 @inner(forceinline=True)
@@ -59,15 +58,15 @@ _gain = vectorised(lambda value, form: 1 if form == GIVEN else FORMS[form].gain(
 
 
 @cache
-def fill(form: str) -> Callable[..., None]:
-    """The stage that computes the static kernel, two columns of a few rows at a time."""
+def fill(form: str) -> Stage:
+    """The stage that computes rows of the static kernel, a few at a time and in two columns."""
 
-    def fill(work: Pointer, at: Layout) -> None:
+    def fill(work: Pointer, at: Layout, first: int, last: int) -> None:
         width, lanes, zeros = at.channels, at.lanes, _for_each_row(splat(work, 0))
         x, y = advance(work, at.x * lanes + at.rows * at.pairs), advance(work, at.y * lanes)
-        for row in range(0, at.rows + 1, _ROWS):
-            of_x = _offsets(row, 1, at.rows, -at.pairs)
-            of_static = _offsets(row, 1, at.rows, at.stride * lanes)
+        for row in range(first, last + 1, _ROWS):
+            of_x = _offsets(row, 1, last, -at.pairs)
+            of_static = _offsets(row, 1, last, at.stride * lanes)
             for start in range(0, width, _CHUNK):
                 stop = start + _CHUNK if start + _CHUNK < width else width
                 for left in range(0, at.columns + 1, 2):
@@ -93,19 +92,22 @@ def fill(form: str) -> Callable[..., None]:
 
 
 @stage
-def difference(work: Pointer, at: Layout) -> None:
-    """z: the mixed second difference of the static kernel, shared among a cell's refinements."""
-    for row in range(at.rows):
+def difference(work: Pointer, at: Layout, start: int, stop: int) -> None:
+    """Rows of z: the static kernel's mixed second difference, shared among a cell's refinements.
+
+    It runs backwards, so that z may overwrite the end of the static kernel.
+    """
+    for row in range(stop - 1, start - 1, -1):
         above, below = at.static + row * at.stride, at.static + (row + 1) * at.stride
-        left = subtract(load(work, below), load(work, above))
-        for column in range(at.columns):
-            right = subtract(load(work, below + column + 1), load(work, above + column + 1))
+        right = subtract(load(work, below + at.columns), load(work, above + at.columns))
+        for column in range(at.columns - 1, -1, -1):
+            left = subtract(load(work, below + column), load(work, above + column))
             store(work, at.coarse + row * at.columns + column, subtract(right, left))
-            left = right
+            right = left
     parts = at.refinement
     if parts > 1:
         share = splat(work, 1 / (parts * parts))
-        for row in range(at.rows * parts):
+        for row in range(start * parts, stop * parts):
             for column in range(at.columns):
                 z = multiply(load(work, at.coarse + row // parts * at.columns + column), share)
                 for part in range(parts):
@@ -113,7 +115,7 @@ def difference(work: Pointer, at: Layout) -> None:
 
 
 @cache
-def undo_difference(form: str) -> Callable[..., None]:
+def undo_difference(form: str) -> Stage:
     """The stage that overwrites the static kernel with its gain times the weighted dk by it."""
 
     def undo_difference(work: Pointer, at: Layout) -> None:
@@ -143,7 +145,7 @@ def undo_difference(form: str) -> Callable[..., None]:
 
 
 @cache
-def pull_back(form: str) -> Callable[..., None]:
+def pull_back(form: str) -> Stage:
     """The stage of gradient[i] += the sum over j of static[i, j] * slope(own[i], other[j])."""
 
     def pull_back(work: Pointer, at: Layout, of_x: int) -> None:

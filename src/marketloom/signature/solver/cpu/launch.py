@@ -11,22 +11,19 @@ from marketloom.signature.solver.cpu.sweeps import OF_SUMS, sweep
 from marketloom.signature.solver.forms import GIVEN
 from marketloom.signature.solver.pairs import Attempt, Pairs, PairSolver
 
-_NO_WEIGHTS = np.empty(0)
+_FIELDS, _NO_WEIGHTS = len(Verdict._fields), np.empty(0)
 
 
 class CpuSolver(PairSolver):
     def launch(self, pairs: Pairs, dtype: str, parts: int, attempt: Attempt) -> np.ndarray:
-        xs, ys, weights = pairs
-        channels, gradient = 0 if self.form == GIVEN else self.x.shape[2], weights is not None
-        at = layout.plan(len(xs), *self.points, channels, dtype, parts, gradient)
-        stages, table = (
-            _stages(self.form, dtype, gradient),
-            np.empty((len(Verdict._fields), len(xs))),
-        )
+        channels = 0 if self.form == GIVEN else self.x.shape[2]
+        count, gradient = len(pairs.xs), pairs.weights is not None
+        at = layout.plan(count, *self.points, channels, dtype, parts, gradient)
+        stages, table = _stages(self.form, dtype, gradient), np.empty((_FIELDS, count))
         arguments = (
-            *(layout.workspace(at, dtype), at, packing.windows(at), stages, attempt),
-            *((self.x, self.y), (xs, ys), _NO_WEIGHTS if weights is None else weights),
-            *((self.x_gradient, self.y_gradient), table),
+            *(layout.workspace(at, dtype), at, stages, attempt, self.x, self.y, pairs.xs, pairs.ys),
+            _NO_WEIGHTS if pairs.weights is None else pairs.weights,
+            *(self.x_gradient, self.y_gradient, table),
         )
         turn, choice = blocks.solve_pairs(*arguments, 0)
         while turn != blocks.DONE:
@@ -41,6 +38,7 @@ class CpuSolver(PairSolver):
 def _stages(form: str, dtype: str, gradient: bool) -> blocks.Stages:
     formed = form != GIVEN
     return blocks.Stages(
+        pack=address(packing.move(inward=True), dtype),
         fill=address(grids.fill(form), dtype) if formed else 0,
         difference=address(grids.difference, dtype),
         sums=address(sweep(OF_SUMS, reverse=True, keep=False), dtype),
@@ -48,6 +46,7 @@ def _stages(form: str, dtype: str, gradient: bool) -> blocks.Stages:
         judge=address(verdicts.judge, dtype),
         undo_difference=address(grids.undo_difference(form), dtype) if gradient else 0,
         pull_back=address(grids.pull_back(form), dtype) if gradient and formed else 0,
+        unpack=address(packing.move(inward=False), dtype) if gradient else 0,
         forward=np.zeros(len(SCHEMES), np.intp),
         reverse=np.zeros(len(SCHEMES), np.intp),
     )

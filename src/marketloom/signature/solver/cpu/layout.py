@@ -20,7 +20,8 @@ import numpy as np
 from marketloom.signature.solver.accuracy import MODES, REACHES, Verdict
 from marketloom.signature.solver.cpu.lanes import SLOT_BYTES
 
-_CACHED_BYTES = 2**19  # a grid of this size stays in the second-level cache, with its companions
+_CACHED_BYTES = 2**20  # the second-level cache
+_BATCH_BYTES = 2**17
 _LARGE_BYTES = 2**22
 _BAND_BYTES = 2**24
 _RETAINED_BYTES = 2**27
@@ -42,7 +43,8 @@ class Layout(NamedTuple):
     channels: int
     x_stride: int  # between channels of x
     refinement: int
-    band_slots: int
+    batch: int  # rows that go from points to error estimates while they are cached
+    depth: int  # slots of `kept` for each column, so a band has depth // scheme.kept rows
 
     x: int
     y: int
@@ -98,6 +100,7 @@ def plan(
     stragglers = int(block / (2 + channels / 8)) * many
     # Strides are odd, or a column would crowd into a few cache sets.
     stride, x_stride = (columns + 1) | 1, (math.ceil(rows / strips) + 2) | 1
+    batch = 4 * (_BATCH_BYTES // (4 * stride * SLOT_BYTES) + 1)
     fine_rows, fine_columns = rows * refinement, columns * refinement
     row_slots = fine_columns * _WIDEST**2
     band = max(_BAND_BYTES // (SLOT_BYTES * row_slots), math.isqrt(fine_rows // _WIDEST), 1)
@@ -106,12 +109,12 @@ def plan(
     tops, sides = fine_columns * _WIDEST, (fine_rows + refinement) * (_WIDEST + 1)
     static, fine = (rows + 1) * stride, fine_rows * fine_columns
     if refinement == 1 and not gradient:
-        static, fine = 0, static  # z overwrites the static kernel, which is not read again
+        static -= fine  # z overwrites the static kernel, which is not read again
     sizes = [x, y, x, y, static, rows * columns * (refinement > 1), fine, tops, tops, sides, sides]
     sizes += [band * row_slots * gradient, math.ceil(fine_rows / band) * tops * gradient]
     sizes += [2, 5, REACHES, len(Verdict._fields), 1, 1]
     counts = lanes, block, stragglers, rows, columns, stride, channels, x_stride, refinement
-    return Layout(*counts, band * row_slots, *accumulate(sizes, initial=0))
+    return Layout(*counts, batch, band * _WIDEST**2, *accumulate(sizes, initial=0))
 
 
 def workspace(layout: Layout, dtype: str) -> np.ndarray:

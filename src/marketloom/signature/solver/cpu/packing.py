@@ -1,9 +1,7 @@
-"""Moving paths into the lanes, and their gradients out. Lanes left over repeat the last pair."""
+"""Stages that move paths into the lanes, and their gradients out."""
 
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
-
-import numpy as np
 
 from marketloom.compiled import inner
 from marketloom.signature.solver.cpu.lanes import (
@@ -17,9 +15,14 @@ from marketloom.signature.solver.cpu.lanes import (
     store,
 )
 from marketloom.signature.solver.cpu.layout import Layout
+from marketloom.signature.solver.cpu.stages import Arrays, Picks, Stage, stage
+
+X, Y, STATIC = range(3)  # what can be moved
+
+_CACHED_SLOTS = 128  # moved at a time, since every lane passes over them
 
 
-class Window(NamedTuple):
+class _Window(NamedTuple):
     """Where the rows and columns of an array lie in the workspace, counted in numbers.
 
     Strip s sees the array from row `first_row` + s `row_shift` and from column s `column_shift`,
@@ -27,7 +30,7 @@ class Window(NamedTuple):
     """
 
     start: int
-    to_gradient: int  # from the values to their gradient
+    to_gradient: int
     strips: int
     rows: int
     row_step: int
@@ -38,94 +41,72 @@ class Window(NamedTuple):
     column_shift: int
 
 
-@lru_cache(maxsize=256)
-def windows(at: Layout) -> tuple[Window, Window]:
-    """Those of x and y. Without channels, x holds each pair's static kernel."""
-    lanes, strips = at.lanes, at.lanes // at.pairs
-    y = Window(
-        *(at.y * lanes, (at.y_gradient - at.y) * lanes, strips),
-        *(at.columns + 1, at.channels * lanes, 0, at.columns),
-        *(at.channels, lanes, 0),
-    )
-    if not at.channels:
-        rows, columns = (at.rows + 1, at.stride * lanes, 0, -1), (at.columns + 1, lanes, at.columns)
-        return Window(at.static * lanes, 0, strips, *rows, *columns), y
-    points = at.rows + strips
-    x = Window(
-        *(at.x * lanes + (points - 1) * at.pairs, (at.x_gradient - at.x) * lanes, 1),
-        *(points, -at.pairs, 1 - strips, 0),
-        *(at.channels, at.x_stride * lanes, 0),
-    )
-    return x, y
+@inner()
+def _window(at: Layout, what: int) -> _Window:
+    lanes, strips, width = at.lanes, at.lanes // at.pairs, at.channels
+    if what == X:
+        points, to_gradient = at.rows + strips, (at.x_gradient - at.x) * lanes
+        start, step = at.x * lanes + (points - 1) * at.pairs, at.x_stride * lanes
+        return _Window(start, to_gradient, 1, points, -at.pairs, 1 - strips, 0, width, step, 0)
+    points, shift = at.columns + 1, at.columns
+    if what == Y:
+        start, to_gradient = at.y * lanes, (at.y_gradient - at.y) * lanes
+        return _Window(start, to_gradient, strips, points, width * lanes, 0, shift, width, lanes, 0)
+    start, step = at.static * lanes, at.stride * lanes
+    return _Window(start, 0, strips, at.rows + 1, step, 0, -1, points, lanes, shift)
+
+
+@cache
+def move(*, inward: bool) -> Stage:
+    """The stage that copies `arrays[picks]` in or, as its adjoint, adds their gradients out.
+
+    Lanes left over repeat the last pair, and their gradients must be 0.
+    """
+
+    def move(work: Pointer, at: Layout, what: int, arrays: Arrays, picks: Picks) -> None:
+        window, (_, height, width), count = _window(at, what), arrays.shape, len(picks)
+        origin = advance(work, window.start if inward else window.start + window.to_gradient)
+        if what == X and count > 2 and equal(pointer(picks), advance(pointer(picks), 1), count - 1):
+            # One path serves every pair, as is usual, so whole vectors can move.
+            path = advance(pointer(arrays), pointer(picks)[0] * height * width)
+            for column in range(width):
+                for row in range(window.rows - 1, -1, -1):  # each spills only into later writes
+                    entry = _clamp(window.first_row + row, height) * width + column
+                    inside = advance(origin, row * window.row_step + column * window.column_step)
+                    if inward:
+                        store(inside, 0, splat(work, path[entry]))
+                    else:
+                        path[entry] += lane_sum(masked(load(work, at.ends), load(inside, 0)))
+            return
+        chunk, pairs = _CACHED_SLOTS // window.columns + 1, at.pairs if inward else count
+        for start in range(0, window.rows, chunk):
+            for strip in range(window.strips):
+                first_row = window.first_row + strip * window.row_shift
+                first = strip * window.column_shift
+                for pair in range(pairs):
+                    pick = pointer(picks)[_clamp(pair, count)]
+                    array = advance(pointer(arrays), pick * height * width)
+                    for row in range(start, _clamp(start + chunk, window.rows + 1)):
+                        outside = advance(array, _clamp(first_row + row, height) * width)
+                        inside = advance(origin, row * window.row_step + strip * at.pairs + pair)
+                        for column in range(window.columns):
+                            entry = first + column if first + column < width else width - 1
+                            if inward:
+                                inside[column * window.column_step] = outside[entry]
+                            else:
+                                outside[entry] += inside[column * window.column_step]
+
+    return stage(move, inward)
 
 
 @inner()
-def pack(work: Pointer, at: Layout, window: Window, arrays: np.ndarray, picks: np.ndarray) -> None:
-    """Copy `arrays[picks]` into a window."""
-    _, height, width = arrays.shape
-    for lane in range(window.strips * at.pairs):
-        strip, pair = lane // at.pairs, lane % at.pairs
-        array = advance(pointer(arrays), picks[_clamp(pair, len(picks))] * height * width)
-        first_row, first = window.first_row + strip * window.row_shift, strip * window.column_shift
-        for row in range(window.rows):
-            source = advance(array, _clamp(first_row + row, height) * width)
-            target = advance(work, window.start + row * window.row_step + lane)
-            for column in range(window.columns):
-                target[column * window.column_step] = source[_clamp(first + column, width)]
-
-
-@inner()
-def unpack(
-    work: Pointer, at: Layout, window: Window, gradients: np.ndarray, picks: np.ndarray
-) -> None:
-    """The adjoint of `pack`: add the window's gradient to `gradients[picks]`."""
-    _, height, width = gradients.shape
-    for strip in range(window.strips):
-        first_row, first = window.first_row + strip * window.row_shift, strip * window.column_shift
-        for pair in range(len(picks)):
-            gradient = advance(pointer(gradients), picks[pair] * height * width)
-            start = window.start + window.to_gradient + strip * at.pairs + pair
-            for row in range(window.rows):
-                source = advance(work, start + row * window.row_step)
-                target = advance(gradient, _clamp(first_row + row, height) * width)
-                for column in range(window.columns):
-                    target[_clamp(first + column, width)] += source[column * window.column_step]
-
-
-@inner()
-def pack_one(work: Pointer, window: Window, x: np.ndarray, pick: int) -> None:
-    """`pack` for one path of x that serves every pair, which is the usual case."""
-    for row in range(window.rows - 1, -1, -1):  # a whole vector spills only into later writes
-        point = _clamp(window.first_row + row, x.shape[1])
-        source = advance(pointer(x), (pick * x.shape[1] + point) * window.columns)
-        for channel in range(window.columns):
-            place = window.start + row * window.row_step + channel * window.column_step
-            store(advance(work, place), 0, splat(work, source[channel]))
-
-
-@inner()
-def unpack_one(work: Pointer, at: Layout, window: Window, gradient: np.ndarray, pick: int) -> None:
-    """The adjoint of `pack_one`. Lanes left over must hold zeros."""
-    start, counted = window.start + window.to_gradient, load(work, at.ends)
-    for row in range(window.rows):
-        point = _clamp(window.first_row + row, gradient.shape[1])
-        target = advance(pointer(gradient), (pick * gradient.shape[1] + point) * window.columns)
-        for channel in range(window.columns):
-            place = start + row * window.row_step + channel * window.column_step
-            target[channel] += lane_sum(masked(counted, load(advance(work, place), 0)))
+def equal(picks: Pointer, others: Pointer, count: int) -> bool:
+    same = 0
+    while same < count and picks[same] == others[same]:
+        same += 1
+    return same == count
 
 
 @inner()
 def _clamp(index: int, count: int) -> int:
     return 0 if index < 0 else index if index < count else count - 1
-
-
-@inner()
-def repeats(picks: np.ndarray, start: int, count: int, period: int) -> bool:
-    """Whether the `count` picks from `start` are all there, and equal those a `period` before."""
-    if start < period or start + count > len(picks):
-        return False
-    pick = start
-    while pick < start + count and picks[pick] == picks[pick - period]:
-        pick += 1
-    return pick == start + count

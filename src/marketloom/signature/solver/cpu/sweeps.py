@@ -1,6 +1,5 @@
 """Sweeps of a scheme over a block's grid, forwards for values and backwards for dk/dz."""
 
-from collections.abc import Callable
 from functools import cache
 
 from marketloom.signature.solver.accuracy import SCHEMES, SUMS
@@ -15,7 +14,7 @@ from marketloom.signature.solver.cpu.lanes import (
     vectorised,
 )
 from marketloom.signature.solver.cpu.layout import Layout
-from marketloom.signature.solver.cpu.stages import stage
+from marketloom.signature.solver.cpu.stages import Stage, stage
 from marketloom.signature.solver.symbols import Number, Numbers
 
 _SWEPT = (*SCHEMES, SUMS)
@@ -38,16 +37,18 @@ def _take_over(on_axis: Number, neighbours: Numbers) -> tuple[Number, Numbers]:
 
 
 @cache
-def sweep(choice: int, *, reverse: bool, keep: bool) -> Callable[..., None]:
+def sweep(choice: int, *, reverse: bool, keep: bool) -> Stage:
     """The stage that sweeps the rows from `start` to `stop`, counted in its own direction.
 
-    With `keep`, a forward sweep writes what the reverse sweep over the same rows reads.
+    With `keep`, a forward sweep writes what the reverse sweep over its last band of rows reads. It
+    also leaves a checkpoint at the start of each band, from which it can run again.
     """
     modes, kept_slots = _SWEPT[choice].modes, _SWEPT[choice].kept
-    side_slots, direction, adjoint = 1 + modes, -1 if reverse else 1, reverse and keep
+    side_slots, direction = 1 + modes, -1 if reverse else 1
+    writes, reads = keep and not reverse, keep and reverse
 
     def sweep(work: Pointer, at: Layout, start: int, stop: int) -> None:
-        lag = at.refinement
+        lag, band = at.refinement, at.depth // kept_slots
         rows, columns = at.rows * lag, at.columns * lag
         tops, sides = (at.reverse_tops, at.reverse_sides) if reverse else (at.tops, at.sides)
         extremes_slot, zero, one = at.outcome + 1 + 2 * reverse, splat(work, 0), splat(work, 1)
@@ -57,29 +58,31 @@ def sweep(choice: int, *, reverse: bool, keep: bool) -> Callable[..., None]:
             for slot in range(lag * side_slots):
                 store(work, sides + slot, zero if slot % side_slots else one)
             store(work, extremes_slot, (one, one))
-        extremes, neighbour = (
-            load_many(work, extremes_slot, 2),
-            advance(work, -direction * at.pairs),
-        )
+        extremes = load_many(work, extremes_slot, 2)
+        on_axis, neighbour = load(work, at.ends + reverse), advance(work, -direction * at.pairs)
         for row in range(start, stop):
+            if writes and row and row % band == 0:
+                saved = at.checkpoints + row // band * columns * modes
+                source, target = (saved, tops) if row == start else (tops, saved)
+                for slot in range(columns * modes):
+                    store(work, target + slot, load(work, source + slot))
             slot = sides + row * side_slots
-            on_axis = load(work, at.ends + reverse)
             corner, side = _take_over(on_axis, load_many(neighbour, slot, side_slots))
             cell = at.fine + ((rows - row) * columns - 1 if reverse else row * columns)
-            kept = (stop - row) * columns - 1 if reverse else (row - start) * columns
+            kept = (stop - row) * columns - 1 if reverse else row % band * columns
             for column in range(columns):
                 z, top = load(work, cell), load_many(work, tops + column * modes, modes)
-                if adjoint:
+                if reads:
                     inside = load_many(work, at.kept + kept * kept_slots, kept_slots)
                     bottom, side, slope = _backward(z, corner, top, side, inside, choice)
                     store(work, cell, slope)
                 else:
                     bottom, side, inside = _forward(z, corner, top, side, choice)
-                    if keep:
+                    if writes:
                         store(work, at.kept + kept * kept_slots, inside)
                 store(work, tops + column * modes, bottom)
                 corner = add(corner, top[0])
-                if not adjoint:
+                if not reads:
                     extremes = _widen(corner, extremes)
                 cell += direction
                 kept += direction

@@ -30,20 +30,27 @@ class VectorSymbol(Symbol):
 
     def _instruction(self, operation: str, *values: ir.Value) -> ir.Value:
         builder = self.builder
+        # LLVM would not fuse a product that is used twice, though that shortens the longest chain.
+        if operation == "add" and getattr(values[1], "opname", None) == "fmul":
+            return self._call("fmuladd", *values[1].operands, values[0])
         if operation in _ARITHMETIC:
             return getattr(builder, _ARITHMETIC[operation])(*values, flags=("contract",))
         if operation in _COMPARISONS:
             return builder.fcmp_ordered(_COMPARISONS[operation], *values)
         if operation in _FUNCTIONS:
-            name = f"llvm.{_FUNCTIONS[operation]}.v{self.floats.count}f{self._bits}"
-            kind = ir.FunctionType(self.floats, [self.floats])
-            return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+            return self._call(_FUNCTIONS[operation], *values)
         if operation in ("max", "min"):
             first_wins = builder.fcmp_ordered(">" if operation == "max" else "<", *values)
             return builder.select(first_wins, *values)
         if operation == "decay":
             return self._decay().value
         return {"both": builder.and_, "where": builder.select}[operation](*values)
+
+    def _call(self, function: str, *values: ir.Value) -> ir.Value:
+        name = f"llvm.{function}.v{self.floats.count}f{self._bits}"
+        kind = ir.FunctionType(self.floats, [self.floats] * len(values))
+        declared = cgutils.get_or_insert_function(self.builder.module, kind, name)
+        return self.builder.call(declared, values)
 
     def _decay(self) -> "VectorSymbol":
         """exp(-self), to the last bit or two. Below any use, it is exactly 0."""
