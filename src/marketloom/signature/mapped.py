@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from marketloom.core.errors import DataError, SettingError
 from marketloom.signature.arrays import (
     Array,
     for_solver,
@@ -83,8 +84,8 @@ class MappedKernel(Kernel):
         else:
             x, y = (to_numpy(paths).astype(np.float64, copy=False) for paths in sets)
             origin = x[first]
-        x = static.features(x, origin)
-        return x, x if sets[Y] is sets[X] else static.features(y, origin)
+        x = _features(static, x, origin)
+        return x, x if sets[Y] is sets[X] else _features(static, y, origin)
 
     def _method(self, groups: int) -> Method:
         """Float64 paths start in float32 where that saves real time and blurs no difference."""
@@ -99,7 +100,10 @@ class MappedKernel(Kernel):
         accuracy = Accuracy(self._tolerance, self._dyadic_order, self.dtype, least_dtype)
         if self._form == INNER_PRODUCT:
             return Method(self._form, accuracy, extent=0.0)  # its rounding shrinks with its value
-        return Method(self._form, accuracy, extent=float(max(abs(x).max(), abs(y).max())))
+        extents = float(abs(x).max()), float(abs(y).max())
+        if math.isnan(sum(extents)):
+            raise DataError("the static kernel's features hold NaN")
+        return Method(self._form, accuracy, max(extents))
 
     def _result(self, values: Array, pull_back: Callable[[Array], Sequence[Array]]) -> Array:
         values = np.asarray(values, self.dtype)
@@ -110,6 +114,16 @@ class MappedKernel(Kernel):
         from marketloom.signature.autograd import WithGradient
 
         return WithGradient.apply(values, self.tensor.device, pull_back, *self._sources)
+
+
+def _features(static: StaticKernel, points: Array, origin: Array) -> Array:
+    features = static.features(points, origin)
+    if features.shape[:-1] != points.shape[:-1] or features.dtype != points.dtype:
+        raise SettingError(
+            f"{type(static).__name__}.features must keep the precision of the points, and all of "
+            "their shape but the channels"
+        )
+    return features
 
 
 def _distinct(features: Array) -> bool:

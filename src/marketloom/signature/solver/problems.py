@@ -109,5 +109,6 @@ def _zeros(paths: Array) -> Array:
 
 
 def _merged(paths: Array) -> Array:
-    paths = paths if is_tensor(paths) else np.ascontiguousarray(paths)
+    if not (is_tensor(paths) or paths.flags.carray):
+        paths = np.array(paths, order="C")
     return paths.reshape(-1, *paths.shape[2:])

@@ -1,8 +1,7 @@
 """Stages from points to the static kernel to z, and back again for gradients."""
 
-from functools import cache
-
 from marketloom.compiled import inner
+from marketloom.signature.solver.accuracy import ACCEPTED
 from marketloom.signature.solver.cpu.lanes import (
     REGISTER_SLOTS,
     Pointer,
@@ -19,7 +18,7 @@ from marketloom.signature.solver.cpu.lanes import (
     vectorised,
 )
 from marketloom.signature.solver.cpu.layout import Layout
-from marketloom.signature.solver.cpu.stages import Stage, stage
+from marketloom.signature.solver.cpu.stages import Stage, Weights
 from marketloom.signature.solver.forms import FORMS, GIVEN
 from marketloom.signature.solver.symbols import Number, Numbers
 
@@ -57,7 +56,6 @@ _finished = vectorised(lambda sums, form: [FORMS[form].finish(total) for total i
 _gain = vectorised(lambda value, form: 1 if form == GIVEN else FORMS[form].gain(value))
 
 
-@cache
 def fill(form: str) -> Stage:
     """The stage that computes rows of the static kernel, a few at a time and in two columns."""
 
@@ -88,10 +86,9 @@ def fill(form: str) -> Stage:
                     store_each(to_left, of_static, lefts)
                     store_each(to_right, of_static, rights)
 
-    return stage(fill, form)
+    return fill
 
 
-@stage
 def difference(work: Pointer, at: Layout, start: int, stop: int) -> None:
     """Rows of z: the static kernel's mixed second difference, shared among a cell's refinements.
 
@@ -114,11 +111,10 @@ def difference(work: Pointer, at: Layout, start: int, stop: int) -> None:
                     store(work, at.fine + (row * at.columns + column) * parts + part, z)
 
 
-@cache
 def undo_difference(form: str) -> Stage:
     """The stage that overwrites the static kernel with its gain times the weighted dk by it."""
 
-    def undo_difference(work: Pointer, at: Layout) -> None:
+    def undo_difference(work: Pointer, at: Layout, weights: Weights) -> None:
         parts, zero = at.refinement, splat(work, 0)
         if parts > 1:
             for cell in range(at.rows * at.columns):
@@ -128,7 +124,12 @@ def undo_difference(form: str) -> Stage:
                     for part in range(parts):
                         total = add(total, load(work, first + part))
                 store(work, at.coarse + cell, multiply(total, splat(work, 1 / (parts * parts))))
-        weight, accepted = load(work, at.weight), load(work, at.accepted)
+        for lane in range(at.lanes):
+            pair = lane % at.pairs
+            counted = pair < len(weights) and work[(at.verdict + ACCEPTED) * at.lanes + pair] > 0
+            work[at.counted * at.lanes + lane] = counted
+            work[at.weight * at.lanes + lane] = weights[pair] if counted else 0.0
+        weight, accepted = load(work, at.weight), load(work, at.counted)
         for row in range(at.rows + 1):
             left = zero
             for column in range(at.columns + 1):
@@ -141,10 +142,9 @@ def undo_difference(form: str) -> Stage:
                 store(work, slot, masked(accepted, multiply(subtract(right, left), gain)))
                 left = right
 
-    return stage(undo_difference, form)
+    return undo_difference
 
 
-@cache
 def pull_back(form: str) -> Stage:
     """The stage of gradient[i] += the sum over j of static[i, j] * slope(own[i], other[j])."""
 
@@ -177,4 +177,4 @@ def pull_back(form: str) -> Stage:
                             target = advance(line, to_gradient + of_own[row])
                             store(target, 0, add(load(target, 0), sums[row]))
 
-    return stage(pull_back, form)
+    return pull_back

@@ -21,7 +21,7 @@ class CpuSolver(PairSolver):
         at = layout.plan(count, *self.points, channels, dtype, parts, gradient)
         stages, table = _stages(self.form, dtype, gradient), np.empty((_FIELDS, count))
         arguments = (
-            *(layout.workspace(at, dtype), at, stages, attempt, self.x, self.y, pairs.xs, pairs.ys),
+            *(layout.workspace(at), at, stages, attempt, self.x, self.y, pairs.xs, pairs.ys),
             _NO_WEIGHTS if pairs.weights is None else pairs.weights,
             *(self.x_gradient, self.y_gradient, table),
         )

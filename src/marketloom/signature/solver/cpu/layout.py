@@ -64,7 +64,7 @@ class Layout(NamedTuple):
     reaches: int
     verdict: int
     weight: int
-    accepted: int
+    counted: int  # 1 in every lane of a pair whose gradient counts
     slots: int
 
 
@@ -110,14 +110,15 @@ def plan(
     static, fine = (rows + 1) * stride, fine_rows * fine_columns
     if refinement == 1 and not gradient:
         static -= fine  # z overwrites the static kernel, which is not read again
-    sizes = [x, y, x, y, static, rows * columns * (refinement > 1), fine, tops, tops, sides, sides]
+    sizes = [x, y, x * gradient, y * gradient, static, rows * columns * (refinement > 1), fine]
+    sizes += [tops, tops, sides, sides]
     sizes += [band * row_slots * gradient, math.ceil(fine_rows / band) * tops * gradient]
     sizes += [2, 5, REACHES, len(Verdict._fields), 1, 1]
     counts = lanes, block, stragglers, rows, columns, stride, channels, x_stride, refinement
     return Layout(*counts, batch, band * _WIDEST**2, *accumulate(sizes, initial=0))
 
 
-def workspace(layout: Layout, dtype: str) -> np.ndarray:
+def workspace(layout: Layout) -> np.ndarray:
     """Aligned room for the slots. A thread keeps it: fresh pages cost as much as a solve."""
     size = layout.slots * SLOT_BYTES
     memory = getattr(_thread, "memory", None)
@@ -126,4 +127,4 @@ def workspace(layout: Layout, dtype: str) -> np.ndarray:
         memory = memory[-memory.ctypes.data % SLOT_BYTES :][:size]
         if size <= _RETAINED_BYTES:
             _thread.memory = memory
-    return memory.view(dtype)
+    return memory

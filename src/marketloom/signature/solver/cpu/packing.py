@@ -1,6 +1,5 @@
 """Stages that move paths into the lanes, and their gradients out."""
 
-from functools import cache
 from typing import NamedTuple
 
 from marketloom.compiled import inner
@@ -15,7 +14,7 @@ from marketloom.signature.solver.cpu.lanes import (
     store,
 )
 from marketloom.signature.solver.cpu.layout import Layout
-from marketloom.signature.solver.cpu.stages import Arrays, Picks, Stage, stage
+from marketloom.signature.solver.cpu.stages import Arrays, Picks, Stage
 
 X, Y, STATIC = range(3)  # what can be moved
 
@@ -56,16 +55,17 @@ def _window(at: Layout, what: int) -> _Window:
     return _Window(start, 0, strips, at.rows + 1, step, 0, -1, points, lanes, shift)
 
 
-@cache
 def move(*, inward: bool) -> Stage:
     """The stage that copies `arrays[picks]` in or, as its adjoint, adds their gradients out.
 
-    Lanes left over repeat the last pair, and their gradients must be 0.
+    Moving in also clears the gradients. Lanes left over repeat the last pair, with no gradient.
     """
 
     def move(work: Pointer, at: Layout, what: int, arrays: Arrays, picks: Picks) -> None:
         window, (_, height, width), count = _window(at, what), arrays.shape, len(picks)
         origin = advance(work, window.start if inward else window.start + window.to_gradient)
+        if inward:
+            _begin(work, at, what)
         if what == X and count > 2 and equal(pointer(picks), advance(pointer(picks), 1), count - 1):
             # One path serves every pair, as is usual, so whole vectors can move.
             path = advance(pointer(arrays), pointer(picks)[0] * height * width)
@@ -96,7 +96,17 @@ def move(*, inward: bool) -> Stage:
                             else:
                                 outside[entry] += inside[column * window.column_step]
 
-    return stage(move, inward)
+    return move
+
+
+@inner()
+def _begin(work: Pointer, at: Layout, what: int) -> None:
+    start, stop = (at.y_gradient, at.static) if what == Y else (at.x_gradient, at.y_gradient)
+    for slot in range(start, stop):
+        store(work, slot, splat(work, 0))
+    for lane in range(at.lanes):
+        work[at.ends * at.lanes + lane] = lane < at.pairs
+        work[(at.ends + 1) * at.lanes + lane] = lane >= at.lanes - at.pairs
 
 
 @inner()

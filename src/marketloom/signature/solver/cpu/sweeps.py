@@ -1,7 +1,5 @@
 """Sweeps of a scheme over a block's grid, forwards for values and backwards for dk/dz."""
 
-from functools import cache
-
 from marketloom.signature.solver.accuracy import SCHEMES, SUMS
 from marketloom.signature.solver.cpu.lanes import (
     Pointer,
@@ -14,7 +12,7 @@ from marketloom.signature.solver.cpu.lanes import (
     vectorised,
 )
 from marketloom.signature.solver.cpu.layout import Layout
-from marketloom.signature.solver.cpu.stages import Stage, stage
+from marketloom.signature.solver.cpu.stages import Stage
 from marketloom.signature.solver.symbols import Number, Numbers
 
 _SWEPT = (*SCHEMES, SUMS)
@@ -36,7 +34,6 @@ def _take_over(on_axis: Number, neighbours: Numbers) -> tuple[Number, Numbers]:
     return (on_axis > 0).where(1, corner), [(on_axis > 0).where(0, mode) for mode in side]
 
 
-@cache
 def sweep(choice: int, *, reverse: bool, keep: bool) -> Stage:
     """The stage that sweeps the rows from `start` to `stop`, counted in its own direction.
 
@@ -90,4 +87,4 @@ def sweep(choice: int, *, reverse: bool, keep: bool) -> Stage:
             store(work, slot + lag * side_slots + 1, side)
         store(work, extremes_slot, extremes)
 
-    return stage(sweep, choice, reverse, keep)
+    return sweep

@@ -1,5 +1,6 @@
 """Stages that apply the error estimates to a block. A pair's results are in its first lane."""
 
+from marketloom.compiled import inner
 from marketloom.signature.solver import accuracy
 from marketloom.signature.solver.accuracy import NEEDED, REACHES, SCHEMES, SUMS, Verdict
 from marketloom.signature.solver.cpu.lanes import (
@@ -13,7 +14,7 @@ from marketloom.signature.solver.cpu.lanes import (
     vectorised,
 )
 from marketloom.signature.solver.cpu.layout import Layout
-from marketloom.signature.solver.cpu.stages import stage
+from marketloom.signature.solver.cpu.stages import Table
 from marketloom.signature.solver.symbols import Number, Numbers
 
 _EDGE_SLOTS = tuple(scheme.modes for scheme in SCHEMES)
@@ -49,9 +50,10 @@ def _judge(
     return accuracy.judge(tolerance, rounding, gradient, choice, reaches, outcome)
 
 
-@stage
-def foresee(work: Pointer, at: Layout, tolerance: float, gradient: int) -> None:
-    """After the reverse sweep of SUMS, fill `reaches` and the scheme that each pair needs."""
+def foresee(
+    work: Pointer, at: Layout, pairs: int, choice: int, tolerance: float, gradient: int
+) -> int:
+    """After the reverse sweep of SUMS, fill `reaches` and return the block's choice of scheme."""
     reaches = _no_reaches(splat(work, 0))
     for column in range(at.columns * at.refinement):
         top = at.reverse_tops + column * _SUMS
@@ -67,19 +69,22 @@ def foresee(work: Pointer, at: Layout, tolerance: float, gradient: int) -> None:
     store(work, at.reaches, reaches)
     needed = _foresee(splat(work, tolerance), splat(work, gradient), reaches)
     store(work, at.verdict + NEEDED, needed)
+    return _enough(work, at, pairs, choice)
 
 
-@stage
 def judge(
     work: Pointer,
     at: Layout,
-    tolerance: float,
-    rounding: float,
-    gradient: int,
+    pairs: int,
     choice: int,
+    tolerance: float,
+    gradient: int,
+    rounding: float,
     adaptive: int,
-) -> None:
-    """After a forward sweep of SCHEMES[choice], fill `verdict`."""
+    verdicts: Table,
+    start: int,
+) -> int:
+    """After a forward sweep, fill `verdicts` from column `start`, and choose a scheme again."""
     rise = splat(work, 0)
     for column in range(at.columns * at.refinement):
         rise = add(rise, load(work, at.tops + column * _EDGE_SLOTS[choice]))
@@ -101,3 +106,19 @@ def judge(
     else:
         verdict = _unjudged(outcome[0])
     store(work, at.verdict, verdict)
+    for field in range(len(verdicts)):
+        for pair in range(pairs):
+            verdicts[field, start + pair] = work[(at.verdict + field) * at.lanes + pair]
+    return _enough(work, at, pairs, choice)
+
+
+@inner()
+def _enough(work: Pointer, at: Layout, pairs: int, choice: int) -> int:
+    """The first scheme from `choice` that suits all of the `pairs` but the stragglers."""
+    while True:
+        above = 0
+        for pair in range(pairs):
+            above += work[(at.verdict + NEEDED) * at.lanes + pair] > choice
+        if above * at.pairs <= at.stragglers * pairs:
+            return choice
+        choice += 1
