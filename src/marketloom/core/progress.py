@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Protocol
 
 log = logging.getLogger("marketloom")
@@ -24,7 +25,8 @@ def progress(description: str, total: int) -> Iterator[Advance]:
     from rich.progress import Progress, TextColumn
 
     console = Console(stderr=True)
-    live = console.is_terminal or console.is_jupyter
+    # In a notebook, Rich draws with ipywidgets and warns without it.
+    live = find_spec("ipywidgets") is not None if console.is_jupyter else console.is_terminal
     columns = (*Progress.get_default_columns(), TextColumn("{task.fields[note]}", markup=False))
     bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
     task = bar.add_task(escape(description), total=total, note="")
