@@ -199,6 +199,13 @@ def test_synthetic_paths_that_are_not_whole_prices_are_refused(synthetic, cause)
         evaluate(synthetic, HISTORY)
 
 
+def test_returns_on_both_sides_are_judged_as_the_paths_that_they_make(expected_facts):
+    simulated, real = (100 * np.diff(np.log(x), prepend=0) for x in (PATHS, PRICES[0]))
+    facts = evaluate(simulated[:, 1:, None], real[1:])["comparison"]["facts"]
+    for side in ("real", "simulated"):
+        assert facts[0][side] == pytest.approx(expected_facts[0][side], rel=0.02)
+
+
 def test_an_option_is_not_offered_for_the_simulated_file(tmp_path):
     file = saved(tmp_path, long(draw=RUN, t=STEP), index=False)
     with pytest.raises(DataError, match="change the simulated data instead"):

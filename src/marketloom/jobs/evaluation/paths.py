@@ -9,17 +9,15 @@ from marketloom.core.errors import DataError
 from marketloom.core.model import is_model
 from marketloom.core.paths import Paths
 from marketloom.core.timeline import cut_windows, without_closures
-from marketloom.core.words import listed
 from marketloom.data import Reading, Timeline, align, kind_of, read, read_paths
-from marketloom.data.matrix import FEWEST_COLUMNS
-from marketloom.jobs.evaluation.shapes import as_paths, price_among, usual_step
+from marketloom.jobs.evaluation.matching import check_spacing, matched, named_like
+from marketloom.jobs.evaluation.shapes import tell
 from marketloom.realism import compare_forecasts, compare_paths, continuations, pooled_draws
 
 _LENGTH = 64
 _PATHS, _FEWEST_PATHS, _USUAL_VALUES = 16_384, 256, 4_000_000
 _CASES, _DRAWS = 256, 128
 _FEWEST_WINDOWS, _SHORTEST_PIECE = 10, 16
-_MOST_BELOW_ZERO = 0.1
 
 
 def evaluate_paths(
@@ -30,12 +28,11 @@ def evaluate_paths(
     simulated = source.sample(1, seed=seed) if drawn else _read(source, Reading(), ())
     real = _read(against, reading, simulated.channels)
     notes = list(getattr(real, "notes", ()))
-    if not drawn:
-        simulated = _as_many_series(simulated, real, notes)
-        if len(simulated.channels) == len(real.channels) and _are_numbered(simulated.channels):
-            simulated = _named_like(simulated, real.channels, notes)
-        _check_prices(simulated, real)
-    real = _named_like(real, simulated.channels, notes)
+    if drawn:
+        real = named_like(real, simulated.channels, notes)
+    else:
+        simulated, real = matched(simulated, real, notes)
+    check_spacing(simulated, real)
     before = max(getattr(source, "history", 0) - 1, 0) if drawn else 0
     if length is None:
         sides = ((simulated, 0), (real, before))
@@ -45,7 +42,6 @@ def evaluate_paths(
             simulated, length = _short_enough(simulated, length, len(real.times), notes)
     if length != simulated.values.shape[1] and hasattr(source, "changed"):
         source = source.changed({"length": length})
-    _check_spacing(real, simulated)
 
     count = int(np.clip(_USUAL_VALUES // (length * len(real.channels)), _FEWEST_PATHS, _PATHS))
     cases = _cut(real, before + length, count, "real")
@@ -77,22 +73,6 @@ def _read(data: Any, reading: Reading, wanted: tuple[str, ...]) -> Paths:
     return align(chosen if wanted and len(chosen) == len(wanted) else found, reading)
 
 
-def _as_many_series(simulated: Paths, real: Paths, notes: list[str]) -> Paths:
-    """Simulated data of several columns, as the paths of the real data's only series."""
-    channels = simulated.channels
-    if len(real.channels) > 1 or len(channels) == 1:
-        return simulated
-    if price := real.channels[0] if real.channels[0] in channels else price_among(channels):
-        notes.append(f"of the simulated columns, compared only {price}")
-        return simulated.select([price])
-    if isinstance(simulated, Timeline) and len(channels) >= FEWEST_COLUMNS:
-        return as_paths(simulated, "simulated", notes)
-    raise DataError(
-        f"the real data has one series and the simulated data has {listed(channels, 5)}; keep one "
-        f"of those or, if each is a path, give {FEWEST_COLUMNS} or more"
-    )
-
-
 def _short_enough(
     simulated: Paths, length: int, real_points: int, notes: list[str]
 ) -> tuple[Paths, int]:
@@ -100,53 +80,15 @@ def _short_enough(
     shorter = max(real_points // (2 * _FEWEST_WINDOWS), _SHORTEST_PIECE)
     if real_points >= _FEWEST_WINDOWS * length or shorter >= length:
         return simulated, length
-    notes.append(
+    tell(
+        notes,
         f"compared pieces of {shorter:,} points, since the real data holds under "
-        f"{_FEWEST_WINDOWS} paths of {length:,} (--length)"
+        f"{_FEWEST_WINDOWS} paths of {length:,} (--length)",
     )
     if isinstance(simulated, Timeline):
         return simulated, shorter
     rows, pieces = np.indices((len(simulated), length // shorter)).reshape(2, -1)
     return cut_windows(simulated, shorter, shorter * pieces, rows), shorter
-
-
-def _check_prices(simulated: Paths, real: Paths) -> None:
-    share = np.mean(simulated.values <= 0)
-    if real.values.min() > 0 and share > _MOST_BELOW_ZERO:
-        raise DataError(
-            f"the real values are prices, but {share:.0%} of the simulated ones are zero or less; "
-            "if they are returns or standardised, turn them into prices first"
-        )
-
-
-def _named_like(real: Paths, channels: tuple[str, ...], notes: list[str]) -> Paths:
-    """Series are matched by name, or by order where a side's are only numbered."""
-    if not (missing := [name for name in channels if name not in real.channels]):
-        return replace(real, values=real.select(channels).values, channels=channels)
-    if len(real.channels) != len(channels) or not (
-        len(channels) == 1 or _are_numbered(channels) or _are_numbered(real.channels)
-    ):
-        raise DataError(
-            f"the simulated paths have {listed(missing, 5)}, but the real data has "
-            f"{listed(real.channels, 5)}; give the same series, or pick one with --symbol"
-        )
-    if len(channels) > 1:
-        notes.append(f"took {listed(real.channels, 5)} as {listed(channels, 5)}, in that order")
-    return replace(real, channels=channels)
-
-
-def _are_numbered(channels: tuple[str, ...]) -> bool:
-    return all(name.removeprefix("x").isdecimal() for name in channels)
-
-
-def _check_spacing(real: Paths, simulated: Paths) -> None:
-    if real.dates is not None and simulated.dates is not None:
-        ours, theirs = usual_step(real), usual_step(simulated)
-        if not 0.5 < ours / theirs < 2:
-            raise DataError(
-                f"the real points are {ours:,g} s apart and the simulated ones {theirs:,g} s; "
-                "give data of the same spacing, or merge finer bars with --bar-seconds"
-            )
 
 
 def _cut(paths: Paths, length: int, count: int, side: str) -> Paths:

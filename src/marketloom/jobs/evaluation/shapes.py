@@ -8,6 +8,7 @@ from marketloom.core.days import TradingDays, dates_of
 from marketloom.core.errors import DataError
 from marketloom.core.model import is_model
 from marketloom.core.paths import Paths
+from marketloom.core.progress import log
 from marketloom.core.timeline import Timeline, without_closures
 from marketloom.data import Reading, kind_of, read, read_matrix, read_paths
 
@@ -50,7 +51,7 @@ def as_paths(matrix: Timeline, side: str, notes: list[str]) -> Paths:
         joined, kept = without_closures(matrix)
         dates = None if matrix.dates is None else matrix.dates.repeat(len(matrix.channels))
         paths = Paths(joined.values.T, matrix.times[kept] - matrix.times[0], ("price",), dates)
-    notes.append(f"took each of {len(paths):,} {side} {'rows' if by_row else 'columns'} as a path")
+    tell(notes, f"took each of {len(paths):,} {side} {'rows' if by_row else 'columns'} as a path")
     return paths
 
 
@@ -71,6 +72,12 @@ def as_days(paths: Paths, real: TradingDays) -> Paths | None:
         return None
     values = values.reshape(-1, len(times), len(channels))
     return Paths(values, times, tuple(channels), dates_of(np.arange(len(values))).astype("M8[us]"))
+
+
+def tell(notes: list[str], choice: str) -> None:
+    """A choice that decides what is compared goes to the terminal as well as the report."""
+    log.info("%s", choice)
+    notes.append(choice)
 
 
 def price_among(channels: tuple[str, ...]) -> str | None:
