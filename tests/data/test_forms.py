@@ -79,6 +79,7 @@ def test_locales_and_spreadsheets_change_nothing(
         TEXT.replace(",", ", "),
         "sep=,\n" + TEXT,
         "time,open,high,low,close,volume\n,USD,USD,USD,USD,shares\n" + BODY,
+        "time,open,high,low,close,volume\n,-,-,-,$,-\n" + BODY,
         "Price,Open,High,Low,Close,Volume\nTicker,ACME,ACME,ACME,ACME,ACME\nDatetime,,,,,\n" + BODY,
         "date,1. open,2. high,3. low,4. close,5. volume\n" + BODY,
         "Index,ACME.Open,ACME.High,ACME.Low,ACME.Close,ACME.Volume\n" + BODY,
@@ -86,7 +87,7 @@ def test_locales_and_spreadsheets_change_nothing(
         "Datum,Eröffnung,Hoch,Tief,Schlusskurs,Volumen\n" + BODY,
         BARS.assign(time=(BARS.time - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)).to_csv(),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_headers_and_clutter(tmp_path, text):
     (series,) = read(saved(tmp_path, text))

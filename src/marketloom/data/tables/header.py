@@ -1,6 +1,6 @@
 """Tell titles, column names and data apart in the first rows of a text table."""
 
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from statistics import median_high
 from typing import NamedTuple
 
@@ -77,10 +77,10 @@ def _unmerged(above: list[Row]) -> list[Row]:
     """A spreadsheet writes a name that spans several columns only over the first."""
     result = list(above)
     for index, (upper, lower) in enumerate(pairwise(above)):
-        spread: Row = list(accumulate(upper, lambda before, cell: cell or before))
+        spread = [next(filter(None, upper[column::-1]), "") for column in range(len(upper))]
         spread_row = [name if under else "" for name, under in zip(spread, lower, strict=True)]
         pairs = {pair for pair in zip(spread_row, lower, strict=True) if pair[1]}
-        if len(set(filter(None, lower))) < _filled(lower) == len(pairs):
+        if _known(lower) and len(set(filter(None, lower))) < _filled(lower) == len(pairs):
             result[index] = spread_row
     return result
 
