@@ -1,6 +1,6 @@
 """Reading speed against DuckDB's bare read, memory on ticks, and growth with size.
 
-    python -m benchmarks.reading [bars] [ticks] [growth] [--scale 0.1] [--folder DIR]
+    python -m benchmarks.reading [bars] [ticks] [growth] [folders] [--scale 0.1] [--folder DIR]
     python -m benchmarks.reading --book LOBSTER.zip
 
 The files are made here, and kept if a folder is given. Each figure comes from a fresh process.
@@ -117,8 +117,23 @@ def growth(folder: Path, scale: float) -> None:
         )
 
 
+def folders(folder: Path, scale: float) -> None:
+    days = max(2, round(300 * scale))
+    files = folder / f"day-files-{days}"
+    if not files.exists():
+        files.mkdir()
+        table = duckdb.sql(bars_query(days)).df()
+        for date, day in table.groupby(table.time.dt.date):
+            day.to_csv(files / f"ACME_{date}.csv", index=False)
+    peer, ours = in_new_process(_run, bare, files / "*.csv"), in_new_process(_run, data.read, files)
+    print(
+        f"{days:,} files of a day each: read {ours[0]:.2f} s, DuckDB {peer[0]:.2f} s, "
+        f"ratio {ours[0] / peer[0]:.2f}"
+    )
+
+
 if __name__ == "__main__":
-    parts = {"bars": bars, "ticks": ticks, "growth": growth}
+    parts = {"bars": bars, "ticks": ticks, "growth": growth, "folders": folders}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", default=[])
     parser.add_argument("--book", type=Path, help="time the reading of this order book")

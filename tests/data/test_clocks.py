@@ -41,6 +41,14 @@ def test_an_unknown_exchange_on_another_clock_loses_no_day():
     assert_ends(trading_days(written_in(frame, "Europe/London")), frame)
 
 
+@pytest.mark.parametrize("zone", ["Europe/London", "America/Los_Angeles"])
+def test_the_regular_session_inside_extended_hours_on_another_clock(zone):
+    frame = minute_bars(5, (("04:00", "20:00"),), first="2021-07-12")
+    regular = (frame.index % 960 >= 330) & (frame.index % 960 < 720)
+    frame.loc[~regular, "volume"] //= 50
+    assert_ends(trading_days(written_in(frame, zone)), frame[regular])
+
+
 def test_a_late_session_is_no_reason_to_change_zones():
     frame = minute_bars(30, (("09:00", "15:30"),), first="2021-11-01", seconds=300)
     frame.loc[frame.time.dt.day == 18, "time"] += pd.Timedelta(hours=1)

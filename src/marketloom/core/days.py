@@ -15,7 +15,7 @@ from marketloom.core.errors import DataError
 from marketloom.core.hours import Hours, format_clock
 from marketloom.core.paths import Paths
 
-_SUMMED = ("volume", "trades")
+SUMMED = ("volume", "trades")
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,6 @@ def built_like(days: Paths, real: Paths) -> Paths:
         )
     result = days.select(wanted).points(columns)
     if (np.diff(columns) > 1).any():
-        for name in set(wanted) & set(_SUMMED):
+        for name in set(wanted) & set(SUMMED):
             result.channel(name)[:, 1:] = np.diff(days.channel(name).cumsum(axis=1)[:, columns])
     return result

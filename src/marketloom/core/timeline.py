@@ -13,8 +13,8 @@ from marketloom.core.notebook import shown_rows, table_html
 from marketloom.core.paths import Paths
 from marketloom.core.words import listed
 
-# Times that differ by fewer seconds are the same, but for rounding.
-ROUNDING = 2e-6
+# Steps that differ by fewer seconds are the same, but for rounding.
+_ROUNDING = 2e-6
 _SHORTEST_CLOSURE = 1800
 _SAMPLED_STEPS = 200_000
 
@@ -96,13 +96,21 @@ def cut_windows(
     """
     values = sliding_window_view(paths.values, length, axis=1).swapaxes(2, 3)[rows, starts]
     times = np.broadcast_to(paths.times, paths.values.shape[:2])
-    spans = sliding_window_view(times, length, axis=1)[rows, starts]
-    dates = None
+    spans = sliding_window_view(times, length, axis=1)
+    firsts, dates = spans[rows, starts, 0], None
     if paths.dates is not None:
-        dates = paths.dates[rows] + np.rint(spans[:, 0] * 1e6).astype("timedelta64[us]")
-    even = isinstance(starts, slice) and np.ptp(np.diff(times)) < ROUNDING
-    spans = spans[0] if even else spans
-    return Paths(values, spans - spans[..., :1], paths.channels, dates)
+        dates = paths.dates[rows] + np.rint(firsts * 1e6).astype("timedelta64[us]")
+    if paths.times.ndim == 1 and len(firsts) and _evenly_spaced(paths.times, length, starts):
+        shared = spans[0, np.arange(spans.shape[1])[starts][0]]
+        return Paths(values, shared - shared[0], paths.channels, dates)
+    return Paths(values, spans[rows, starts] - firsts[:, None], paths.channels, dates)
+
+
+def _evenly_spaced(times: np.ndarray, length: int, starts: slice | np.ndarray) -> bool:
+    """Whether every step of every window is the usual one."""
+    steps = np.diff(times)
+    odd_so_far = np.append(0, np.cumsum(np.abs(steps - np.median(steps)) > _ROUNDING))
+    return not np.any((odd_so_far[length - 1 :] - odd_so_far[: len(times) - length + 1])[starts])
 
 
 def usual_step(stamps: np.ndarray) -> float | None:

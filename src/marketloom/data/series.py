@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 SECOND = 1_000_000
 WHOLE_DAY = DAY * SECOND
 NO_STAMP = np.iinfo(np.int64).min
-SUMMED = ("volume", "trades")
 
 Kind = Literal["bars", "ticks", "quotes", "book"]
 Clock = Literal["utc", "naive", "steps"]

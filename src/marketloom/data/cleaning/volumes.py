@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from marketloom.core.days import SUMMED
 from marketloom.data.arrays import carried_forward
-from marketloom.data.series import SUMMED, WHOLE_DAY, Series
+from marketloom.data.series import WHOLE_DAY, Series
 
 _JUDGED_ROWS = 32_768
 

@@ -41,13 +41,19 @@ class Match(NamedTuple):
 
 
 def matching_exchange(
-    series: Series, activity: np.ndarray, written: Sequence[str | None], zone: str | None
+    series: Series,
+    activity: np.ndarray,
+    written: Sequence[str | None],
+    zone: str | None,
+    *,
+    only_us: bool = False,
 ) -> Match | None:
     """The exchange whose hours the activity fits best, if any.
 
     Args:
         written: the zones that the stamps may be in, likeliest first. None is the exchange's own.
         zone: the exchange's zone, if it is known.
+        only_us: try only New York's hours.
     """
     lasts = last_of_runs(series.stamps // _MINUTE)
     by_minute = np.add.reduceat(activity, np.append(0, lasts[:-1] + 1))
@@ -58,7 +64,7 @@ def matching_exchange(
 
     step, matches = series.interval or 0, []
     for stamp_zone in written:
-        for home, hours in _HOURS:
+        for home, hours in _HOURS[:1] if only_us else _HOURS:
             zones = Zones(stamp_zone, zone or home) if stamp_zone else AS_WRITTEN
             if steepness := round(_fit(profile(zones), hours, step, series.stamps[0] / SECOND)):
                 matches.append(Match(zones, hours, steepness))

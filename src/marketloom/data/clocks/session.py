@@ -25,7 +25,7 @@ from marketloom.data.clocks.summer_time import (
 )
 from marketloom.data.clocks.zones import STAMP_ZONES
 from marketloom.data.options import Reading
-from marketloom.data.series import Edge, Series
+from marketloom.data.series import WHOLE_DAY, Edge, Series
 
 _ENOUGH_ROWS = 400_000
 
@@ -87,6 +87,12 @@ def _zones_and_hours(
         return zones, hours
     marks = landmarks(series.stamps)
     if not (shifted := shifted_days(marks, zones)):
+        extended = len(marks) and np.median(np.ptp(marks, axis=1)) > WHOLE_DAY / 2
+        if naive and extended and not match:
+            # The regular session may still lie inside these hours, on another clock.
+            inner = matching_exchange(series, activity, STAMP_ZONES, given, only_us=True)
+            if inner and not shifted_days(marks, inner.zones):
+                return inner.zones, inner.hours
         return zones, hours
     steady = steadier_zones(series, marks, given, shifted / 2)
     written = list(dict.fromkeys(pair.written for pair in steady))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
+from marketloom.core.days import SUMMED
 from marketloom.core.errors import DataError
 from marketloom.core.paths import Paths
 from marketloom.core.words import count_of, listed
 from marketloom.data.arrays import carried_forward, last_of_runs
 from marketloom.data.clocks.session import Session
-from marketloom.data.series import SECOND, SUMMED, WHOLE_DAY, Series
+from marketloom.data.series import SECOND, WHOLE_DAY, Series
 
 MAX_BARS = 200_000_000
 _CHANNELS = ("close", "volume", "trades", "mid", "spread", "depth")

@@ -6,7 +6,7 @@ import numpy as np
 
 from marketloom.core.errors import DataError, SettingError
 from marketloom.core.paths import Paths
-from marketloom.core.timeline import ROUNDING, Timeline, cut_windows, without_closures
+from marketloom.core.timeline import Timeline, cut_windows, without_closures
 
 
 def window_starts(timeline: Timeline, length: int, stride: int = 1) -> np.ndarray:
@@ -48,9 +48,8 @@ def windows(
         cut = replace(cut, values=values, dates=timeline.points(starts).stamps()[0])
     else:
         cut = cut_windows(timeline, length, slice(None, None, stride) if view else starts)
-    alike = cut.times.ndim == 2 and np.ptp(cut.times, axis=0).max() < ROUNDING
     labels = None if timeline.point_labels is None else timeline.point_labels[starts]
-    return replace(cut, times=cut.times[0] if alike else cut.times, labels=labels)
+    return replace(cut, labels=labels)
 
 
 def _spans_closures(timeline: Timeline, length: int) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from marketloom.core.days import SUMMED
 from marketloom.core.hours import DAY
 from marketloom.data.arrays import last_of_runs
 from marketloom.data.cleaning.bad_ticks import without_bad_ticks
@@ -20,7 +21,6 @@ from marketloom.data.options import Reading
 from marketloom.data.series import (
     NO_STAMP,
     SECOND,
-    SUMMED,
     Edge,
     Kind,
     Series,
