@@ -132,7 +132,7 @@ def test_a_running_total_of_volume_becomes_each_bars_own():
 
 
 def test_paths_under_other_names_are_told_the_right_ones():
-    table = pd.DataFrame({"run": np.repeat([0, 1], 20), "t": [*range(20)] * 2})
+    table = pd.DataFrame({"batch": np.repeat([0, 1], 20), "t": [*range(20)] * 2})
     with pytest.raises(DataError, match="path and step"):
         read(table.assign(price=100 + np.arange(40) / 10))
 

@@ -8,7 +8,7 @@ import numpy as np
 from marketloom.core.errors import DataError
 from marketloom.core.hours import DAY
 from marketloom.core.timeline import Timeline
-from marketloom.core.words import listed
+from marketloom.core.words import listed, shared_notes
 from marketloom.data.arrays import last_of_runs
 from marketloom.data.options import Reading
 from marketloom.data.readers import read
@@ -24,7 +24,7 @@ def align(data: Any, reading: Reading | None = None, *, allow_one: bool = False)
     reading = reading or Reading()
     found = read(data, reading)
     seconds = reading.bar_seconds
-    notes = [note if len(found) == 1 else f"{s.name}: {note}" for s in found for note in s.notes]
+    notes = shared_notes((series.name, series.notes) for series in found)
     if seconds is None and len(found) > 1 and any(series.kind != "bars" for series in found):
         seconds = 60
         notes.append("took each minute's last price, to align the series (--bar-seconds)")
