@@ -46,7 +46,9 @@ def _of_source(source: Source, reading: Reading) -> Timeline | None:
     if isinstance(content, Path) and content.suffix.lower() == ".npy":
         with suppress(ValueError, EOFError):
             content = np.load(content)
-    # A query of thousands of columns is slow, and an array needs none.
+    # A query of thousands of columns is slow, and numbers in memory need none.
+    if _is_plain_frame(content):
+        content = content.to_numpy()
     if isinstance(content, np.ndarray):
         wide = content.ndim == 2 and content.shape[1] >= FEWEST_COLUMNS and len(content) > 1
         return _timeline(content) if wide and content.dtype.kind in "fiu" else None
@@ -57,9 +59,18 @@ def _of_source(source: Source, reading: Reading) -> Timeline | None:
     return None
 
 
+def _is_plain_frame(content: Any) -> bool:
+    """Whether it is a pandas frame of numbered columns alone, with no dates in its index."""
+    if type(getattr(content, "index", None)).__name__ != "RangeIndex" or content.ndim != 2:
+        return False
+    names = list(map(str, content.columns))
+    floats = all(isinstance(kind, np.dtype) and kind.kind == "f" for kind in set(content.dtypes))
+    return floats and _numbered(names) == list(range(len(names)))
+
+
 def _numbered(names: Sequence[str]) -> list[int]:
     """The columns that count on under one name, in that order, if that is nearly all of them."""
-    if not (last := _NUMBERED.fullmatch(names[-1])):
+    if not names or not (last := _NUMBERED.fullmatch(names[-1])):
         return []
     matches = enumerate(map(_NUMBERED.fullmatch, names))
     columns = {int(match[2]): c for c, match in matches if match and match[1] == last[1]}
