@@ -127,6 +127,7 @@ def test_a_changed_market_is_not_blamed_on_the_model():
     later = toy_days(20, 1, volatility=3e-3)
     comparison = compare_days(later, toy_days(200, 2), training=toy_days(40, 3))
     assert not comparison["verdict"]["wrong"]
+    assert comparison["verdict"]["moved"] == ["Volatility"]
     assert "the market then changed" in comparison["verdict"]["headline"]
 
 

@@ -24,7 +24,7 @@ def verdict(
     large, small = _differences(assessment, noun, faults)
     coarse = bool(assessment["detectable_shift"] > _GROSS_SHIFT)
     independent, few = _scarcer_side(assessment, noun)
-    moved = any(fact["status"] == "moved" for fact in facts)
+    moved = [fact["name"] for fact in facts if fact["status"] == "moved"]
     subject = f"The simulated {noun}s"
     if large:
         grade = "fail"
@@ -50,6 +50,7 @@ def verdict(
         "coarse": coarse,
         "wrong": large + small,
         "large": len(large),
+        "moved": moved,
         "limits": [*notes, *_limits(assessment, noun, grade)],
     }
 
@@ -123,11 +124,6 @@ def _limits(assessment: Assessment, noun: str, grade: str) -> list[str]:
         limits.append(
             f"Still, on {len(outside)} of {len(facts)} facts the real values lie beyond those of "
             f"every simulated {noun}: {'; '.join(outside)}."
-        )
-    if moved := [fact["name"] for fact in facts if fact["status"] == "moved"]:
-        limits.append(
-            "The real data itself changed between the training and the held-out dates, so these "
-            f"are not counted against the model: {'; '.join(moved)}."
         )
     if independent >= _FEWEST_INDEPENDENT:
         limits.append(

@@ -67,7 +67,7 @@ def _verdict(result: Saved) -> Verdict:
         tone = "warn" if tone == "warn" else "bad"
     elif tone == "good" and (findings["at_edge"] or findings["not_pinned_down"]):
         tone = "warn"
-    lead = [_SIMULATED] * ("truth" in result) + [compared, *_cautions(result)]
+    lead = [_SIMULATED] * ("truth" in result) + [compared, *verdict.lead, *_cautions(result)]
     return replace(verdict, headline=_headline(result), tone=tone, lead=lead)
 
 

@@ -34,7 +34,7 @@ def comparison_verdict(comparison: Saved) -> Verdict:
     return Verdict(
         verdict["headline"],
         "plain" if verdict["grade"] == "pass" and verdict["coarse"] else TONES[verdict["grade"]],
-        lead=[verdict["baselines"]] if verdict.get("baselines") else [],
+        lead=[*market_moves(verdict["moved"]), *filter(None, [verdict.get("baselines")])],
         tiles=_tiles(comparison),
         # With no verdict, its limits are all that there is to say.
         points={"": verdict["limits"]} if unknown else points,
@@ -69,6 +69,12 @@ def measures_table(measures: Sequence[Saved], caption: str) -> Table:
     sides = list(measures[0]["values"])
     rows = [_cells(row, row["values"].values()) for row in measures]
     return Table(["Measure", "Unit", *map(heading, sides), _YARDSTICK], rows, caption, 2)
+
+
+def market_moves(names: Sequence[str]) -> list[str]:
+    """A sentence on what matches the training data but not the later data, if anything."""
+    words = "The market itself moved after the training dates, which is not held against the model"
+    return [f"{words}: {'; '.join(names)}."] if names else []
 
 
 def heading(side: str) -> str:

@@ -3,7 +3,7 @@
 from marketloom.core.words import number
 from marketloom.report.layout.page import Marked, Saved, Section, Table, Tile, Tone, Verdict
 from marketloom.report.realism import field_charts as charts
-from marketloom.report.realism.comparison import TONES
+from marketloom.report.realism.comparison import TONES, market_moves
 
 _STATES: dict[str, Tone] = {"ok": "good", "market moved": "plain", "off": "bad"}
 _PRICES = (
@@ -22,14 +22,13 @@ def field_verdict(field: Saved) -> Verdict:
             tiles.append(Tile(f"CRPS against {name}", f"{ours / row['crps'] - 1:+.1%}", note))
     enough = f"The real data holds about {field['independent']:,} windows that do not overlap."
     moved = [name for name, row in field["measures"].items() if row["state"] == "market moved"]
-    lead = f"They match the training data, but not the later data, in: {'; '.join(moved)}."
     return Verdict(
         field["verdict"]["headline"],
         TONES[grade],
         points={"Differences": field["verdict"]["wrong"]},
         notes=[enough, *[_PRICES] * field["book"]],
         tiles=tiles,
-        lead=[lead] if moved else [],
+        lead=market_moves(moved),
     )
 
 
