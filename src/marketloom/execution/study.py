@@ -22,8 +22,8 @@ from marketloom.execution.trading.trader import Trader, Trial
 from marketloom.execution.window import Window, check_number
 from marketloom.market import SECOND, Market
 
-SIZES = (0.001, 0.003, 0.01, 0.03, 0.1)
-PARTICIPATIONS = (0.02, 0.05, 0.1, 0.25)
+SIZES: Sequence[float] = (0.001, 0.003, 0.01, 0.03, 0.1)
+PARTICIPATIONS: Sequence[float] = (0.02, 0.05, 0.1, 0.25)
 MAX_POINTS = 20
 
 _RESAMPLES = 1000

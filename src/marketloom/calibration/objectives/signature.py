@@ -35,7 +35,7 @@ class SignatureScore(Objective):
         self._whiten = Whitening.fit(ends, finest)
         spread = self._whiten.scaling.spread
         self._scale_course = Scaling.fit(courses, finest=spread, points="pooled")
-        headline = [name in self._details.headline for name in self._details(real[:1])]
+        headline = np.isin(list(self._details(real[:1])), self._details.headline)
         self._weights = np.maximum(headline * spread / _HEADLINE_UNIT, 1)
         super().__init__(real)
 

@@ -16,7 +16,8 @@ from marketloom.core.model import check_whole
 from marketloom.core.progress import progress
 
 SEARCHES = ("cma", "grid")
-BUDGET, LEAST_BUDGET = 3000, 200
+BUDGET = 3000
+LEAST_BUDGET = 200
 
 _SHARES = {"evolve": 0.25, "polish": 0.67, "check": 0.08}
 _RESAMPLES = 200
