@@ -12,6 +12,13 @@ from marketloom.core.days import built_like
 COLUMNS = ["time", "open", "high", "low", "close", "volume", "trades", "mid", "spread"]
 
 
+def test_a_simulation_imports_no_library_that_it_does_not_need(tmp_path):
+    command = ["-X", "importtime", "-m", "marketloom", "simulate", "paper", "-n", "1"]
+    command += ["--out", tmp_path / "day.parquet"]
+    imports = subprocess.run([sys.executable, *command], capture_output=True, check=True).stderr
+    assert not {b"torch", b"pandas", b"duckdb", b"matplotlib"} & set(imports.split())
+
+
 def test_files_and_frames_hold_the_same_bars_on_successive_weekdays(cli, tmp_path):
     frame = marketloom.simulate("paper", 80, seed=2, changes={"noise.count": 50})
     assert list(frame) == COLUMNS
@@ -43,14 +50,6 @@ def test_bad_input_gets_one_line_and_leaves_nothing(cli, tmp_path, arguments, me
     assert message in outcome.err
     assert outcome.err.count("\n") == 1
     assert not list(tmp_path.iterdir())
-
-
-def test_a_market_is_simulated_without_torch(tmp_path):
-    code = (
-        "import sys, marketloom; marketloom.simulate('paper', 1, sys.argv[1]);"
-        "sys.exit('torch' in sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", code, tmp_path / "a.parquet"], check=True)
 
 
 def test_a_file_of_prices_drives_the_fundamental(tmp_path):

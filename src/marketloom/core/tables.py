@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,7 @@ def write_table(out: str | Path, pieces: Iterable[Columns], *, overwrite: bool =
     from pyarrow.parquet import ParquetWriter
 
     with whole_file(out, overwrite=overwrite) as draft, draft.open("wb") as file:
-        tables = (pa.table(dict(piece)) for piece in pieces)
+        tables = (pa.table({name: _arrow(piece[name]) for name in piece}) for piece in pieces)
         first = next(tables)
         if ending == ".csv":
             file.write(_csv_header(first.column_names))
@@ -34,6 +35,16 @@ def write_table(out: str | Path, pieces: Iterable[Columns], *, overwrite: bool =
         with writer:
             for table in chain([first], tables):
                 writer.write_table(table)
+
+
+def _arrow(column: np.ndarray) -> Any:
+    import pyarrow as pa
+
+    if column.dtype.kind not in "fiuM":
+        return pa.array(column)
+    # `pa.array` imports pandas, which takes a quarter of a short simulation's time.
+    data = pa.py_buffer(np.ascontiguousarray(column).view(np.uint8))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(column.dtype), len(column), [None, data])
 
 
 def _csv_header(names: list[str]) -> bytes:

@@ -31,6 +31,10 @@ class Tape:
         lit = self._orders["flags"][changes["order"]] & HIDDEN == 0
         self._changes = changes[lit | (changes["kind"] == Change.EXECUTED_HIDDEN)]
 
+    def __repr__(self) -> str:
+        counts = f"{len(self._orders) - 1:,} orders, {len(self._trades):,} trades"
+        return f"Tape({self.exchange.symbol!r} on {self.date}: {counts})"
+
     def trades(self) -> pd.DataFrame:
         """A row for each resting order hit. `side` is the taker's: 1 buys, -1 sells."""
         trades, exchange = self._trades, self.exchange
@@ -47,18 +51,16 @@ class Tape:
 
     def depth(self, levels: int = 10) -> pd.DataFrame:
         """The best visible levels whenever one of them changes. A missing price is NaN."""
-        books = self._books(levels)
-        changed = np.r_[True, (books[1:] != books[:-1]).any(axis=(1, 2, 3))][: len(books)]
-        books, exchange = books[changed], self.exchange
-        table = {"time": self._stamps(self._changes["time"][changed])}
+        rows, books = self._books(levels, every_row=False)
+        table, exchange = {"time": self._stamps(self._changes["time"][rows])}, self.exchange
         for level in range(levels):
-            for row, side in enumerate(("bid", "ask")):
-                price, size = books[:, row, level].T
-                table[f"{side}_price_{level + 1}"] = exchange.in_currency(
-                    np.where(size, price, np.nan)
+            for side, (ticks, lots) in zip(("bid", "ask"), books[:, level], strict=True):
+                price = exchange.in_currency(np.where(lots, ticks, np.nan))
+                table[f"{side}_price_{level + 1}"] = price
+                table[f"{side}_size_{level + 1}"] = (
+                    lots if exchange.lot == 1 else exchange.in_shares(lots)
                 )
-                table[f"{side}_size_{level + 1}"] = exchange.in_shares(size)
-        return pd.DataFrame(table)
+        return pd.DataFrame(table, copy=False)
 
     def quotes(self) -> pd.DataFrame:
         """The best bid and offer whenever either changes."""
@@ -82,24 +84,25 @@ class Tape:
             "price": orders["price"] * units[0],
             "direction": orders["side"].astype(np.int64),
         }
-        books = self._books(levels) * units
-        no_price = np.array([[-_LOBSTER_NO_PRICE], [_LOBSTER_NO_PRICE]])
-        books[..., 0] = np.where(books[..., 1], books[..., 0], no_price)
-        names = [
-            f"{side}_{field}_{level + 1}"
-            for level in range(levels)
-            for side in ("ask", "bid")
-            for field in ("price", "size")
-        ]
-        rows = books[:, ::-1].swapaxes(1, 2).reshape(len(books), len(names))
-        return pd.DataFrame(messages), pd.DataFrame(rows, columns=names)
+        books, table = self._books(levels, every_row=True)[1], dict[str, np.ndarray]()
+        books *= units[:, None]
+        for level in range(levels):
+            for side, sign, (price, size) in zip(
+                ("ask", "bid"), (1, -1), books[::-1, level], strict=True
+            ):
+                price[size == 0] = sign * _LOBSTER_NO_PRICE
+                table |= {f"{side}_price_{level + 1}": price, f"{side}_size_{level + 1}": size}
+        return pd.DataFrame(messages), pd.DataFrame(table, copy=False)
 
-    def _books(self, levels: int) -> np.ndarray:
+    def _books(self, levels: int, every_row: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The rows at which these levels change, and (side, level, price then size, row)."""
         check_whole("levels", levels, 1, MAX_LEVELS)
         book = new_book(round(self.exchange.price / self.exchange.tick), len(self._traders))
-        books = np.empty((len(self._changes), 2, levels, 2), np.int64)
-        _replay(book._replace(orders=self._orders.copy()), self._changes, books)
-        return books
+        book, count = book._replace(orders=self._orders.copy()), len(self._changes)
+        rows, books = np.empty(count, np.int64), np.empty((2, levels, 2, count), np.int64)
+        depth = np.empty((2, levels, 2), np.int64)
+        kept = _replay(book, self._changes, every_row, depth, rows, books)
+        return rows[:kept], books[..., :kept]
 
     def _stamps(self, elapsed: np.ndarray) -> np.ndarray:
         seconds = self.exchange.hours.clock(elapsed / SECOND)
@@ -107,7 +110,15 @@ class Tape:
 
 
 @entry()
-def _replay(book: Book, changes: np.ndarray, books: np.ndarray) -> None:
+def _replay(
+    book: Book,
+    changes: np.ndarray,
+    every_row: bool,
+    depth: np.ndarray,
+    rows: np.ndarray,
+    books: np.ndarray,
+) -> int:
+    kept = 0
     for row in range(len(changes)):
         change = changes[row]
         if change.kind == Change.ADDED.value:
@@ -115,4 +126,14 @@ def _replay(book: Book, changes: np.ndarray, books: np.ndarray) -> None:
             join_queue(book, change.time, change.order)
         elif change.kind != Change.EXECUTED_HIDDEN.value:
             shrink(book, change.time, change.order, change.size, Status.CANCELLED.value)
-        read_depth(book, books[row])
+        read_depth(book, depth)
+        differs = every_row or kept == 0
+        for side in range(2):
+            for level in range(depth.shape[1]):
+                for field in range(2):
+                    column = books[side, level, field]
+                    column[kept] = depth[side, level, field]
+                    differs |= column[kept] != column[kept - 1]
+        rows[kept] = row
+        kept += differs
+    return kept
