@@ -22,6 +22,9 @@ class Patient(Strategy):
         share_due = min((desk.time + desk.interval - desk.start) / (desk.end - desk.start), 1)
         side = 1 if desk.quantity > 0 else -1
         behind = desk.round_size(side * (share_due * desk.quantity - desk.position))
+        if share_due == 1 and behind > 0:
+            # The book may be too thin for the last slice, so come back for what is left.
+            desk.wake_in(1)
         bids, asks = desk.book(levels=1)
         if behind <= 0 or not (bids and asks):
             return

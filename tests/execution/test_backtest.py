@@ -65,6 +65,7 @@ def test_figures_equal_those_worked_out_from_the_tape(quantity):
     expected = {
         "raw_shortfall_bp": 1e4 * (side * (paid - arrival) + fees / abs(quantity)) / arrival,
         "vwap_slippage_bp": 1e4 * side * (paid - vwap) / vwap,
+        "shortfall": 1e-4 * result["shortfall_bp"]["mean"] * arrival * abs(quantity),
         "fees": fees,
         "fill_rate": 1,
         "participation": abs(quantity) / trades["size"].sum(),
@@ -123,7 +124,7 @@ def test_threads_and_a_cluster_give_the_same_result(monkeypatch):
         host="127.0.0.1", n_workers=1, threads_per_worker=2, dashboard_address=None
     ) as cluster:
         assert run(strategies, scheduler=cluster.scheduler_address) == expected
-    assert expected["strategies"][1]["fill_rate"]["mean"] > 0.99
+    assert expected["strategies"][1]["fill_rate"]["mean"] == 1
 
 
 def test_a_market_with_a_break_and_fractional_lots():
@@ -205,7 +206,7 @@ def test_the_study_agrees_with_a_backtest(tmp_path):
 
 
 def test_a_percentage_is_of_a_usual_days_volume():
-    study = impact(short(), sizes=[0.02], participations=[], n=3, **WHEN)
+    study = impact(short(), sizes=["2%"], participations=[], n=3, **WHEN)
     sale = backtest(short(), "twap", "-2%", n=3, **WHEN)["strategies"][0]["quantity"]
     assert -sale == study["sizes"][0]["quantity"] == round(0.02 * study["daily_volume"])
     assert "Buying 2% of a day's volume costs" in repr(study)

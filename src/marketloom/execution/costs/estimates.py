@@ -49,6 +49,7 @@ def daily_figures(outcome: Outcome, lots: int, window: Window) -> dict[str, np.n
     shortfall, replay = outcome["raw_shortfall_bp"] - luck, outcome["raw_replay_bp"] - luck
     return {
         "shortfall_bp": shortfall,
+        "shortfall": 1e-4 * shortfall * outcome["order_value"],
         "peak_impact_bp": peaks(impact),
         "later_impact_bp": impact[:, np.searchsorted(window.grid, window.later)],
         "closing_impact_bp": impact[:, -1],

@@ -57,6 +57,7 @@ def measure(traded: Replay, control: Replay, account: int, lots: int, window: Wi
     money = exchange.tick * exchange.lot
     return {
         "raw_shortfall_bp": cost * in_bp,
+        "order_value": abs(lots) * arrival * money,
         "raw_replay_bp": (replayed + charges) * in_bp,
         "unfilled_charge_bp": (left * (sweeps[-1] - mids[-1]) + last_fee) * in_bp,
         "vwap_slippage_bp": np.nan if lots and not done else slippage,
