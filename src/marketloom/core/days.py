@@ -13,12 +13,14 @@ import numpy as np
 
 from marketloom.core.errors import DataError
 from marketloom.core.hours import Hours, format_clock
+from marketloom.core.notebook import shown_rows, table_html
 from marketloom.core.paths import Paths
+from marketloom.core.words import count_of, date_span
 
 SUMMED = ("volume", "trades")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class TradingDays:
     """Real days with what a market needs to know to imitate them.
 
@@ -26,6 +28,7 @@ class TradingDays:
         session: every bar of `hours`, with no gaps, in order of date; labels are symbols.
         window: the times of the first and last price that are compared, clear of the auctions.
         notes: what was dropped, filled or chosen, in plain words.
+        opens: (day, bar) the first trade of each bar of `session`, or NaN; None if none is known.
     """
 
     session: Paths
@@ -35,12 +38,17 @@ class TradingDays:
     hours: Hours
     bar_seconds: float
     notes: tuple[str, ...] = ()
+    opens: np.ndarray | None = None
 
     @property
     def paths(self) -> Paths:
         """The days, cut to the window."""
-        times = self.session.times
-        return self.session.points((times >= self.window[0]) & (times <= self.window[1]))
+        return self.session.points(self.in_window)
+
+    @property
+    def in_window(self) -> np.ndarray:
+        """A mask of the session's bars."""
+        return (self.session.times >= self.window[0]) & (self.session.times <= self.window[1])
 
     @property
     def date_count(self) -> int:
@@ -50,8 +58,20 @@ class TradingDays:
     def __len__(self) -> int:
         return len(self.session)
 
+    def __repr__(self) -> str:
+        days = count_of(len(self), "day") + date_span(self.session.dates)
+        return f"TradingDays({self.symbol!r}, {days}: {list(self.session.channels)})"
+
+    def _repr_html_(self) -> str:
+        rows = shown_rows(len(self))
+        days = self.session[rows]
+        columns = {"date": np.asarray(days.dates), "last price": prices(days)[:, -1]}
+        columns |= {name: days.channel(name).sum(1) for name in SUMMED if name in days.channels}
+        return table_html(repr(self), columns, rows, self.notes)
+
     def __getitem__(self, rows: slice | np.ndarray | list[int]) -> TradingDays:
-        return replace(self, session=self.session[rows])
+        opens = None if self.opens is None else self.opens[rows]
+        return replace(self, session=self.session[rows], opens=opens)
 
 
 def are_days(paths: Paths) -> bool:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from marketloom.core.errors import DataError
+from marketloom.core.notebook import shown_rows, table_html
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,6 +55,14 @@ class Paths:
 
     def __repr__(self) -> str:
         return f"Paths({len(self)} paths of {self.values.shape[1]} points: {list(self.channels)})"
+
+    def _repr_html_(self) -> str:
+        points = self.values.shape[1]
+        rows = shown_rows(len(self) * points)
+        paths, inverse = np.unique(rows // points, return_inverse=True)
+        columns = self[paths].columns()
+        shown = {name: column[inverse * points + rows % points] for name, column in columns.items()}
+        return table_html(repr(self), shown | {"path": rows // points}, rows)
 
     def __getitem__(self, rows: slice | np.ndarray | list[int]) -> Paths:
         """The paths picked by a slice, a mask or indices."""

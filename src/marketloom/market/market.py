@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from marketloom.core.days import TradingDays, dates_of
 from marketloom.core.errors import SettingError
 from marketloom.core.folder import Saved, write_model
 from marketloom.core.model import Model, check_sample
+from marketloom.core.notebook import table_html
 from marketloom.core.paths import Paths
 from marketloom.core.threads import parallel_map, thread_count
 from marketloom.market import estimates
@@ -44,6 +46,16 @@ class Market:
     def __repr__(self) -> str:
         counts = [f"{t.count:,} {name}" for name, t in self.settings if getattr(t, "count", 0)]
         return f"Market({self.settings.exchange.symbol!r}: {', '.join(counts) or 'no agents'})"
+
+    def _repr_html_(self) -> str:
+        plain, own = MarketSettings(), self.settings
+        names = [name for name in own.names() if own.get(name) != plain.get(name)]
+        columns = {
+            "setting": names,
+            "value": [reprlib.repr(own.get(name)) for name in names],
+            "meaning": [own.describe(name) for name in names],
+        }
+        return table_html(repr(self), columns, notes=["The other settings have their defaults."])
 
     def changed(self, changes: Mapping[str, Any]) -> Market:
         """A copy with settings changed by name, such as `{"noise.count": 2000}`."""
