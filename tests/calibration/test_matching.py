@@ -31,3 +31,14 @@ def test_matching_resumes_with_the_same_answer_unless_the_data_changed(tmp_path)
     assert run(resumed) == run(whole, checkpoints=None) != market.settings
     run(other, days[:5])
     assert resumed.calls + 2 == whole.calls == other.calls
+
+
+@pytest.mark.parametrize("spread_bp", [1.0, 8.0])
+def test_opens_reveal_the_spread(spread_bp):
+    short = {"exchange.close": "11:00", "fundamental.volatility_bp": 55}
+    truth = Market("equity").changed(short | {"dealer.spread_bp": spread_bp})
+    bars = truth.sample(10, seed=1)
+    days = trading_days(bars.to_frame()[["time", "open", "close", "volume"]])
+    start = Market("equity").starting_point(days)[0]
+    found = match_facts(start, days, seed=0, pool=Workers(), budget=400).sample(20, seed=2)
+    assert found.channel("spread").mean() == pytest.approx(bars.channel("spread").mean(), rel=0.2)

@@ -185,3 +185,17 @@ def test_irregular_rows_are_ticks_whatever_their_price_is_called():
     (series,) = read(frame)
     assert series.kind == "ticks"
     assert trading_days(series).session.channel("volume").sum() == frame["size"].sum()
+
+
+def test_opens_are_kept_only_where_they_are_trades_of_their_own():
+    frame = minute_bars()
+    assert trading_days(frame).opens is None
+    assert trading_days(frame.assign(open=frame.close)).opens is None
+    frame["open"] += 0.01
+    days = trading_days(frame.drop(index=50))
+    assert days.session.channels == ("close", "volume")
+    np.testing.assert_array_equal(days.opens.ravel(), frame.open.mask(frame.index == 50))
+    np.testing.assert_array_equal(days[1:].opens, days.opens[1:])
+    longer = trading_days(frame, Reading(bar_seconds=300))
+    np.testing.assert_array_equal(longer.opens.ravel(), frame.open[::5])
+    assert trading_days(frame.assign(vwap=frame.close), Reading(price="vwap")).opens is None

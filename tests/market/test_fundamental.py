@@ -66,3 +66,26 @@ def test_a_given_series_drives_the_price_through_a_reacting_book():
     mids = Market("equity").driven_by(series).sample(3).channel("mid")
     assert np.abs(np.log(mids / 100) - np.log(crash[1:] / 50)).mean() < 0.002
     assert not np.array_equal(mids[0], mids[1])
+
+
+def values_of(changes, days=300):
+    market = Market("equity").changed({"exchange.close": "12:00"} | changes)
+    engine = Day(market)
+    opened = (engine.open(day, seed=0).world for day in range(days))
+    return map(
+        np.array, zip(*((w.fundamental.copy(), w.cells.copy()) for w in opened), strict=True)
+    )
+
+
+def test_a_trend_carries_each_move_further_by_its_share():
+    plain = {"fundamental.overreaction": 0, "fundamental.trend_seconds": 60}
+    (none, _), (half, _) = (values_of(plain | {"fundamental.trend": share}) for share in (0, 0.5))
+    assert half[:, -1].std() / none[:, -1].std() == pytest.approx(1.5, rel=0.02)
+    assert np.diff(half).std() / np.diff(none).std() == pytest.approx(1, rel=0.03)
+
+
+def test_trading_picks_up_on_the_half_hour():
+    _, cells = values_of({"activity.round_time_pace": 1, "activity.flurries": 0})
+    pace = cells["pace"].mean(axis=0)
+    assert pace.mean() == pytest.approx(1, rel=0.05)
+    assert pace[180::180].mean() / pace[179:-1:180].mean() == pytest.approx(1.93, rel=0.05)

@@ -28,6 +28,7 @@ EVERYTHING = Market("equity").changed(
     }
 )
 OTHER_VALUES = {
+    "institution.reach": 2.0,
     "exchange.symbol": "XYZ",
     "exchange.open": "09:35",
     "exchange.close": "10:40",

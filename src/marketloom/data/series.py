@@ -35,8 +35,8 @@ class Series:
         kind: `bars` (any regular series), `ticks`, `quotes` or `book`.
         stamps: int64 microseconds since 1970, or millionths of a step where the clock is `steps`.
         clock: `utc`, `naive` (as written, in an unstated zone) or `steps` (no dates).
-        columns: `close` or `mid`, and those of `volume`, `trades`, `spread` and `depth` that are
-            known.
+        columns: `close` or `mid`, and those of `open`, `volume`, `trades`, `spread` and `depth`
+            that are known.
         price_column: the data's own name for the price.
         offsets: the seconds from UTC at which each stamp was written, where the data says.
         edge: whether stamps `start` or `end` their bars, where the data says.
@@ -164,7 +164,7 @@ def concatenate(parts: Sequence[Series]) -> Series:
     if len(parts) == 1:
         return first
     shared = [name for name in first.columns if all(name in part.columns for part in parts)]
-    lost = {name for part in parts for name in part.columns} - {*shared, "adjusted"}
+    lost = {name for part in parts for name in part.columns} - {*shared, "adjusted", "open"}
     labels = [part.labels for part in parts if part.labels is not None]
     offsets = None
     if any(part.offsets is not None for part in parts):

@@ -16,6 +16,8 @@ Ranges = dict[str, tuple[float, float]]
 # Busier markets get fewer, larger orders than they really have, to keep a day cheap.
 MAX_ORDERS_PER_MINUTE = 200.0
 _TRADES_PER_ORDER = 2.4
+# The step between two trades is about 0.4 of the spread that dealers want, and part of a tick.
+_STEP_PER_SPREAD, _LEAST_STEP_TICKS = 0.4, 0.3
 _THIN = 0.02  # the share of bars with no trade
 
 
@@ -64,6 +66,16 @@ def starting_point(settings: MarketSettings, days: TradingDays) -> tuple[dict[st
     return changes, ranges | {"fundamental.volatility_bp": (volatility / 3, volatility * 3)}
 
 
+def trade_steps(days: TradingDays) -> np.ndarray:
+    """Each day's mean step from a bar's last trade to the next bar's first, as a share of price."""
+    closes = np.rint(prices(days.paths) / days.tick)
+    opens = np.rint(np.asarray(days.opens)[:, days.in_window] / days.tick)
+    # A bad tick must not decide the mean.
+    most = 1 + 4 * np.abs(np.diff(closes)).mean(axis=1, keepdims=True)
+    steps = np.minimum(np.abs(opens[:, 1:] - closes[:, :-1]), most) / closes[:, :-1].clip(min=1)
+    return np.nansum(steps, axis=1) / np.isfinite(steps).sum(axis=1).clip(min=1)
+
+
 def _trading_habits(
     settings: MarketSettings, days: TradingDays, volatility: float
 ) -> dict[str, Any]:
@@ -81,6 +93,10 @@ def _trading_habits(
     }
     if "spread" in paths.channels:
         habits["dealer.spread_bp"] = 1e4 * np.nanmean(paths.channel("spread") / prices(paths))
+    elif days.opens is not None:
+        ticks = trade_steps(days).mean() * prices(paths).mean() / days.tick
+        wanted = max(ticks - _LEAST_STEP_TICKS, _LEAST_STEP_TICKS) / _STEP_PER_SPREAD
+        habits["dealer.spread_bp"] = min(1e4 * wanted * days.tick / prices(paths).mean(), 1000)
     idle = (volumes(paths) == 0).mean() if "volume" in paths.channels else 0.0
     rate = settings.institution.orders_per_minute
     if idle > _THIN:

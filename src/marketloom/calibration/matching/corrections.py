@@ -1,15 +1,15 @@
 """What one round changes, given the real days and days simulated at the present settings."""
 
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
+from scipy.optimize import lsq_linear
 
 from marketloom.calibration.matching import knobs
-from marketloom.core.days import built_like
+from marketloom.calibration.matching.facts import Facts
 from marketloom.core.paths import Paths
 from marketloom.market import Market
 from marketloom.market.curves import intraday_curves
-from marketloom.realism import DAY_FACTS, day_facts, fact_matrix
 
 _DAY_SPREADS = {"volatility": "activity.day_volatility", "volume": "activity.day_volume"}
 _DAY_CORRELATION = "activity.day_correlation"
@@ -19,27 +19,14 @@ _LONGEST_STEP = 2.5
 # No model matches a fact more closely than this share of its spread across days.
 _MODEL_ERROR = 0.12
 # The levels that users look at first are matched to this share, however few the days.
-_HEADLINES, _HEADLINE_ERROR = ("volatility", "volume", "spread", "depth"), 0.03
+_SET_ERRORS = {"volatility": 0.015, "volume": 0.015, "spread": 0.03, "depth": 0.03}
+# Real trades print between ticks too, so the bounce can be matched only roughly.
+_SET_ERRORS["trade_step"] = 0.06
 # A fact that stays more errors away than this loses its pull, so that it cannot drag the others.
 _OUT_OF_REACH, _REWEIGHTINGS = 3.0, 5
 # The preset's spreads across days count as this many real days.
 _PRIOR_DAYS = 8
 _CURVE_DAMPING = 0.8
-
-
-class Facts(NamedTuple):
-    """The `names` of the stylised facts that some days have, and their (day, fact) `values`."""
-
-    names: list[str]
-    values: np.ndarray
-
-    @classmethod
-    def of(cls, days: Paths, like: Paths | None = None) -> Self:
-        facts = day_facts(days if like is None else built_like(days, like))
-        return cls(list(facts), fact_matrix(facts, DAY_FACTS))
-
-    def covariance(self, names: list[str]) -> np.ndarray:
-        return np.cov(self.values[:, [self.names.index(name) for name in names]].T)
 
 
 def shape_settings(
@@ -48,14 +35,16 @@ def shape_settings(
     """One Gauss-Newton step, which trades the gap in the facts against the way from `start`."""
     variance = np.maximum(simulated.values.var(axis=0), real.values.var(axis=0)) + 1e-4
     error = np.sqrt(variance * (1 / len(real.values) + _MODEL_ERROR**2))
-    error = np.where(np.isin(real.names, _HEADLINES), _HEADLINE_ERROR, error)
+    error = np.array([_SET_ERRORS.get(*pair) for pair in zip(real.names, error, strict=True)])
     gap = (real.values.mean(axis=0) - simulated.values.mean(axis=0)) / error
     travelled, weight = knobs.between(start, market), np.ones(len(gap))
+    down, up = knobs.room(market)
+    limits = down.clip(-_LONGEST_STEP, 0), up.clip(0, _LONGEST_STEP)
     for _ in range(_REWEIGHTINGS):
         design = np.r_[slopes * (weight / error)[:, None], np.eye(len(travelled))]
-        step = np.linalg.lstsq(design, np.r_[gap * weight, -travelled])[0]
+        step = lsq_linear(design, np.r_[gap * weight, -travelled], limits, "bvls").x
         weight = (1 + (gap - slopes @ step / error) ** 2 / _OUT_OF_REACH**2) ** -0.5
-    return knobs.moved(market, step * min(1.0, _LONGEST_STEP / np.abs(step).max()))
+    return knobs.moved(market, step)
 
 
 def curves(market: Market, real: Paths, simulated: Paths) -> dict[str, Any]:

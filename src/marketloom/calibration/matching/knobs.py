@@ -34,9 +34,12 @@ KNOBS = {
     "fundamental.shock_bp": Knob(0.01, 2000, 0.4),
     "fundamental.overreaction": Knob(-0.5, 0.8, 0.15),
     "fundamental.overreaction_seconds": Knob(8, 1200, 0.6),
+    "fundamental.trend": Knob(-0.4, 0.8, 0.07),
     "fundamental.excited_pace": Knob(0, 0.8, 0.1),
     "fundamental.excited_variance": Knob(0, 0.6, 0.08),
     "fundamental.leverage": Knob(-0.3, 0.3, 0.035),
+    "activity.round_time_pace": Knob(0, 2, 0.1),
+    "activity.round_time_volatility": Knob(0, 2, 0.1),
     "activity.slow_waves": Knob(0.02, 1.2, 0.3),
     "activity.fast_waves": Knob(0.02, 1.2, 0.3),
     "activity.fast_seconds": Knob(20, 1200, 0.4),
@@ -61,6 +64,12 @@ def moved(market: Market, doubts: np.ndarray) -> dict[str, float]:
     """The settings of `market` after each knob has moved by so many doubts."""
     moves = zip(KNOBS, doubts.tolist(), strict=True)
     return {name: KNOBS[name].moved(market.settings.get(name), move) for name, move in moves}
+
+
+def room(market: Market) -> np.ndarray:
+    """(down then up, knob): how far each can move before it meets a limit."""
+    values = [(knob, market.settings.get(name)) for name, knob in KNOBS.items()]
+    return np.array([[k.between(v, limit) for limit in (k.low, k.high)] for k, v in values]).T
 
 
 def between(start: Market, end: Market) -> np.ndarray:

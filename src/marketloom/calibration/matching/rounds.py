@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,8 @@ from typing import Any
 import numpy as np
 
 from marketloom.calibration.matching import corrections, knobs
-from marketloom.calibration.matching.corrections import Facts
+from marketloom.calibration.matching.facts import Facts
 from marketloom.calibration.matching.journal import Journal
-from marketloom.calibration.target import target_of
 from marketloom.core.cluster import Workers
 from marketloom.core.days import TradingDays, built_like
 from marketloom.core.paths import Paths
@@ -33,8 +33,7 @@ def match_facts(
     checkpoints: Path | None = None,
 ) -> Market:
     """`market` with its shape settings matched to the days, in about `budget` simulated ones."""
-    target, start = target_of(days), market
-    real, rounds = Facts.of(target), _rounds(budget)
+    start, real, rounds = market, Facts.of(days), _rounds(budget)
     journal = Journal(checkpoints, market, days, seed, budget)
     random, first_day, slopes = np.random.default_rng(seed), 0, np.empty(0)
     seed = int(random.integers(2**63))
@@ -51,16 +50,16 @@ def match_facts(
                 advance(count + 2 * pairs)
             else:
                 tasks = range(first_day, first_day + count, _DAYS_IN_A_TASK)
-                sample = partial(_days, market, days.session[:1], seed)
-                sessions = Paths.concatenate(list(run(sample, tasks, _DAYS_IN_A_TASK)))
-                simulated = Facts.of(sessions, target)
+                sample = partial(_days, market, days[:1], seed)
+                sessions, facts = zip(*run(sample, tasks, _DAYS_IN_A_TASK), strict=True)
+                simulated = Facts(real.names, np.concatenate(facts))
                 if pairs:
-                    pair = partial(_pair, market, target[:1], seed)
+                    pair = partial(_pair, market, days[:1], seed)
                     moves, effects = zip(*run(pair, enumerate(nudges, first_day), 2), strict=True)
                     slopes = np.linalg.lstsq(np.array(moves), np.array(effects))[0].T
                 journal.add(
                     corrections.shape_settings(start, market, real, simulated, slopes)
-                    | corrections.curves(market, days.session, sessions)
+                    | corrections.curves(market, days.session, Paths.concatenate(sessions))
                     | corrections.day_spreads(start, market, real, simulated),
                     slopes,
                 )
@@ -80,15 +79,23 @@ def _rounds(budget: int) -> list[tuple[int, int]]:
     ]
 
 
-def _days(market: Market, like: Paths, seed: int, first: int) -> Paths:
-    return built_like(market.sample(_DAYS_IN_A_TASK, seed=seed, start=first), like)
+def _days(market: Market, like: TradingDays, seed: int, first: int) -> tuple[Paths, np.ndarray]:
+    days = _as_read(market.sample(_DAYS_IN_A_TASK, seed=seed, start=first), like)
+    return days.session, Facts.of(days).values
 
 
 def _pair(
-    market: Market, like: Paths, seed: int, task: tuple[int, np.ndarray]
+    market: Market, like: TradingDays, seed: int, task: tuple[int, np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The move of the knobs between two versions of one day, and its effect on the facts."""
     day, nudge = task
     low, high = (market.changed(knobs.moved(market, sign * nudge)) for sign in (-1, 1))
     both = Paths.concatenate([side.sample(1, seed=seed, start=day) for side in (low, high)])
-    return knobs.between(low, high), np.diff(Facts.of(both, like).values, axis=0)[0]
+    return knobs.between(low, high), np.diff(Facts.of(_as_read(both, like)).values, axis=0)[0]
+
+
+def _as_read(bars: Paths, like: TradingDays) -> TradingDays:
+    """Simulated days with only what the real ones show."""
+    opens = np.where(bars.channel("trades") > 0, bars.channel("open"), np.nan)
+    session = built_like(bars, like.session)
+    return replace(like, session=session, opens=None if like.opens is None else opens)

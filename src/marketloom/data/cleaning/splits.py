@@ -11,7 +11,7 @@ _RATIOS = np.array([1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 10
 # How far a jump's logarithm may miss a ratio's. Real moves come near the small ones.
 _TOLERANCES, _LOOSEST = {1.5: 0.03, 2: 0.08}, 0.15
 _MOST_JUMPS = 100
-_POWERS = {"close": -1, "mid": -1, "spread": -1, "volume": 1, "depth": 1}
+_POWERS = {"open": -1, "close": -1, "mid": -1, "spread": -1, "volume": 1, "depth": 1}
 
 
 def split_adjusted(series: Series) -> Series:

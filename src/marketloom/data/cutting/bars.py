@@ -13,13 +13,17 @@ from marketloom.data.clocks.session import Session
 from marketloom.data.series import SECOND, WHOLE_DAY, Series
 
 MAX_BARS = 200_000_000
+_MOST_COPIED_OPENS = 0.95
 _CHANNELS = ("close", "volume", "trades", "mid", "spread", "depth")
 
 
 def day_bars(
     series: Series, session: Session, seconds: float, raw: bool
 ) -> tuple[Paths, list[str]]:
-    """One path for each whole day, and notes of what was filled and left out."""
+    """One path for each whole day, and notes of what was filled and left out.
+
+    Where the data shows each bar's first trade, the last channel is `open`, with NaN for none.
+    """
     hours = session.hours
     times = hours.bar_ends(seconds)
     rows, day, bar = _place(series, session, seconds, len(times))
@@ -50,6 +54,8 @@ def day_bars(
                 keep &= ~bad
     if empty := int((counts[keep] == 0).sum()):
         notes.append(f"filled {count_of(empty, 'empty bar')} with the last price and no volume")
+    if (opens := _opens(series, rows, cells, grids)) is not None:
+        names, grids["open"] = [*names, "open"], opens
     values = np.stack([grids[name] for name in names], axis=-1)
     days = Paths(values, times, tuple(names), dates, np.full(len(dates), series.name))
     return days if keep.all() else days[keep], notes
@@ -83,6 +89,22 @@ def _grid(name: str, values: np.ndarray, cells: np.ndarray, shape: tuple[int, in
     grid.ravel()[cells[last]] = values[last]
     # A late first trade is carried back to the open: yesterday's price would bring its gap along.
     return carried_forward(carried_forward(grid)[:, ::-1])[:, ::-1]
+
+
+def _opens(
+    series: Series, rows: np.ndarray, cells: np.ndarray, grids: dict[str, np.ndarray]
+) -> np.ndarray | None:
+    """The first trade of each bar, unless quotes say more or a vendor made it up from closes."""
+    source = series.columns.get("close" if series.kind == "ticks" and not series.merged else "open")
+    if source is None or "spread" in grids or "close" not in grids or not len(cells):
+        return None
+    first = np.flatnonzero(np.diff(cells, prepend=-1))
+    closes, opens = grids["close"], np.full(grids["close"].shape, np.nan)
+    opens.ravel()[cells[first]] = source[rows[first]]
+    opens[~(opens > 0) | (grids.get("volume", 1) == 0)] = np.nan
+    known = np.count_nonzero(~np.isnan(opens[:, 1:]))
+    copied = (np.count_nonzero(opens[:, 1:] == close) for close in (closes[:, :-1], closes[:, 1:]))
+    return opens if max(copied) < _MOST_COPIED_OPENS * known else None
 
 
 def _faults(

@@ -71,7 +71,8 @@ def trading_days(
     ticks = [reading.tick] if reading.tick else parallel_map(_tick, found)
     tick = sorted(ticks)[(len(ticks) - 1) // 2]
     result = TradingDays(
-        session=days,
+        session=days.select([name for name in days.channels if name != "open"]),
+        opens=days.channel("open").copy() if "open" in days.channels else None,
         window=span,
         symbol=listed(list(dict.fromkeys(series.name for series in found)), 3),
         tick=tick,

@@ -26,8 +26,8 @@ def read(table: Table, reading: Reading) -> list[Series]:
 def _in_currency(series: Series) -> Series:
     if "close" not in series.columns or not (series.prices > SMALLEST_SCALED).any():
         return series
-    scaled = replace(series, columns=series.columns | {"close": series.prices / PER_UNIT})
-    return scaled.noted("prices are in billionths")
+    scaled = {n: v / PER_UNIT for n, v in series.columns.items() if n in ("open", "close")}
+    return replace(series, columns=series.columns | scaled).noted("prices are in billionths")
 
 
 LAYOUT = Layout("prices", fits, read)

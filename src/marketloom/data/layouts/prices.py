@@ -36,7 +36,6 @@ JUDGED_ROWS = 2000
 _SMALL_TABLE = 20_000
 _MINUTE = 60 * SECOND
 _SIMULATED = {"time", "close", "volume", "trades", "mid", "spread"}
-_UNREAD = ("open", "high", "low")
 _EDGES: dict[str, Edge] = {"opentime": "start", "starttime": "start", "windowstart": "start"}
 _EDGES |= {"closetime": "end", "endtime": "end"}
 
@@ -66,7 +65,7 @@ def _kind_and_rows(
     table: Table, columns: PriceColumns, reading: Reading
 ) -> tuple[Kind, Iterator[Rows]]:
     """Bars are read at once, which is faster; ticks in batches, since they may not fit."""
-    numbers = {c for roles in columns.assets.values() for r, c in roles.items() if r not in _UNREAD}
+    numbers = {c for roles in columns.assets.values() for c in _wanted(table, roles).values()}
     texts = [column for column in (columns.symbol, columns.label) if column is not None]
     query = reading, columns.timing, sorted(numbers), texts
     kind: Kind = "bars"
@@ -107,7 +106,7 @@ def _split(table: Table, columns: PriceColumns, rows: Rows, kind: Kind) -> Itera
         labels = values[codes]
     simulated = "generated_by" in table.names or set(table.names) >= _SIMULATED
     for asset, roles in columns.assets.items():
-        channels = {role: rows.numbers[c] for role, c in roles.items() if role not in _UNREAD}
+        channels = {role: rows.numbers[c] for role, c in _wanted(table, roles).items()}
         if kind == "ticks":
             channels.setdefault("trades", np.ones(len(rows.stamps)))
         series = Series(
@@ -132,6 +131,14 @@ def _split(table: Table, columns: PriceColumns, rows: Rows, kind: Kind) -> Itera
         for symbol, start, end in zip(symbols, [0, *ends], ends, strict=False):
             name = f"{symbol} {asset}" if len(columns.assets) > 1 else str(symbol) or series.name
             yield replace(series if order is None else series.take(order[start:end]), name=name)
+
+
+def _wanted(table: Table, roles: Roles) -> Roles:
+    """Opens show the spread, but only beside closes that are trades too, and with no quotes."""
+    name = plain(_price_name(table, roles))
+    useful = name in NAMES["close"] and name not in NAMES["adjusted"] and "spread" not in roles
+    unread = ("high", "low") if useful else ("open", "high", "low")
+    return {role: column for role, column in roles.items() if role not in unread}
 
 
 def _price_name(table: Table, roles: Roles) -> str:

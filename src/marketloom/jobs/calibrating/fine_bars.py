@@ -32,7 +32,10 @@ def merged(days: TradingDays) -> TradingDays:
     note = (
         f"fitted to bars merged into {seconds:g} s, and compared on those of {days.bar_seconds:g} s"
     )
-    return replace(days, session=coarse, bar_seconds=seconds, notes=(*days.notes, note))
+    opens = None if days.opens is None else days.opens[:, ends + 1 - each]
+    return replace(
+        days, session=coarse, bar_seconds=seconds, notes=(*days.notes, note), opens=opens
+    )
 
 
 def on_bars_of(real: TradingDays, market: Market, seed: int) -> tuple[Market, Paths]:

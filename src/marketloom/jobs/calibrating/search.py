@@ -21,6 +21,9 @@ from marketloom.realism import compare_days, compare_paths
 
 Real = TradingDays | Paths
 
+# Matching leaves only two levels to search, and starts them close to their best.
+_SHARE_AFTER_MATCHING = 0.4
+
 
 class Found(NamedTuple, Generic[Built]):
     """Part of the `content` of `result.json`, the best `model`, and fresh paths of it."""
@@ -50,7 +53,9 @@ def search(
     log.info(
         "Fitting %s to %s, with %d held back.", start.name, count_of(len(target), noun), held.sum()
     )
-    found = calibration.estimate(trials, start.values, search=plan.search, budget=plan.budget)
+    share = _SHARE_AFTER_MATCHING if start.matched and not plan.vary else 1
+    budget = max(round(share * plan.budget), calibration.LEAST_BUDGET)
+    found = calibration.estimate(trials, start.values, search=plan.search, budget=budget)
     record = _record(plan, trials, found)
 
     with progress("Checking the fit", REPORT_DAYS) as trials.advance:

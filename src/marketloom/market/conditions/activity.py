@@ -3,6 +3,8 @@
 The pace of trading is an intraday curve, times a factor for the day, times the exponential of
 three Ornstein-Uhlenbeck waves. Volatility has its own curve and its own wave, and shares the day
 and two of the waves with the pace. Every factor has mean one. None depends on any agent.
+
+Both curves can rise just after round times of day, when news is due and schedules start.
 """
 
 import math
@@ -23,15 +25,29 @@ Curve = Annotated[
 
 _WAVE = record(spread="f8", memory="f8", level="f8")
 _DAY = record(
-    volume="f8", volatility="f8", correlation="f8", waves="f8", shared_clock="f8", flurry_share="f8"
+    volume="f8",
+    volatility="f8",
+    correlation="f8",
+    waves="f8",
+    shared_clock="f8",
+    flurry_share="f8",
+    flurries="f8",
 )
-# Wild days tend to be the eventful ones.
-_WILD_WITH_EVENTFUL = 0.5
+# Wild days tend to be the eventful ones, and quiet days the ones that trade in fits and starts.
+_WILD_WITH_EVENTFUL, _BUSY_WITH_FITFUL = 0.5, -0.5
+# Each period's share of the rise. A half hour is also a quarter hour and a fifth minute.
+_ROUND_TIMES, _ROUND_TIME_SECONDS = {1800: 0.5, 900: 0.35, 300: 0.15}, 120
 
 
 class ActivitySettings(Settings):
     volume_curve: Curve = Field((1.0,), description="Relative pace in equal slices of the day.")
     volatility_curve: Curve = Field((1.0,), description="Relative volatility in the same way.")
+    round_time_pace: float = Field(
+        0.0, ge=0, le=10, description="The rise in pace on each half hour; less each five minutes."
+    )
+    round_time_volatility: float = Field(
+        0.0, ge=0, le=10, description="The rise in volatility at the same times."
+    )
     day_volume: float = Field(
         0.0, ge=0, le=2, description="Busy and quiet days: the spread of a day's log pace."
     )
@@ -43,6 +59,9 @@ class ActivitySettings(Settings):
     )
     day_waves: float = Field(
         0.0, ge=0, le=1, description="Eventful and even days: the spread of the swings' log size."
+    )
+    day_flurries: float = Field(
+        0.0, ge=0, le=1, description="Fitful and steady days: the spread of the flurries' log size."
     )
     slow_waves: float = Field(0.0, ge=0, le=2, description="The spread of slow swings in log pace.")
     slow_seconds: float = Field(2400.0, gt=0, description="How long a slow swing lasts.")
@@ -63,11 +82,12 @@ class ActivitySettings(Settings):
     )
     volatility_seconds: float = Field(1200.0, gt=0, description="How long such a swing lasts.")
 
-    def compile(self, cells: int, cell_seconds: float) -> tuple[np.ndarray, ...]:
-        """The typical day's cells, the law of days, and the waves."""
-        typical = np.zeros(cells, CELL)
-        pace = _stretch(self.volume_curve, cells)
-        variance = _stretch(self.volatility_curve, cells) ** 2
+    def compile(self, clock: np.ndarray, cell_seconds: float) -> tuple[np.ndarray, ...]:
+        """The typical day's cells at these times of day, the law of days, and the waves."""
+        typical, rise = np.zeros(len(clock), CELL), after_round_times(clock)
+        pace = _stretch(self.volume_curve, len(clock)) * (1 + self.round_time_pace * rise)
+        volatility = _stretch(self.volatility_curve, len(clock))
+        variance = (volatility * (1 + self.round_time_volatility * rise)) ** 2
         typical["pace"], typical["variance"] = pace / pace.mean(), variance / variance.mean()
         day = (self.day_volume, self.day_volatility, self.day_correlation, self.day_waves)
         waves = [
@@ -79,8 +99,14 @@ class ActivitySettings(Settings):
                 (self.volatility_waves, self.volatility_seconds),
             )
         ]
-        days = np.array([(*day, self.shared_clock, self.flurry_share)], _DAY)
+        days = np.array([(*day, self.shared_clock, self.flurry_share, self.day_flurries)], _DAY)
         return typical, days, np.array(waves, _WAVE)
+
+
+def after_round_times(clock: np.ndarray) -> np.ndarray:
+    """1 on the half hour and less on other round times, fading after each."""
+    fading = [np.exp(-(clock % period) / _ROUND_TIME_SECONDS) for period in _ROUND_TIMES]
+    return np.average(fading, axis=0, weights=list(_ROUND_TIMES.values()))
 
 
 def _stretch(curve: tuple[float, ...], cells: int) -> np.ndarray:
@@ -102,6 +128,7 @@ def draw_activity(world: World, typical: np.ndarray, day: Any, waves: np.ndarray
     busy = normal(key, 0)
     wild = correlated(busy, day.correlation, normal(key, 1))
     eventful = math.exp(day.waves * correlated(wild, _WILD_WITH_EVENTFUL, normal(key, 2)))
+    fitful = math.exp(day.flurries * correlated(busy, _BUSY_WITH_FITFUL, normal(key, 7)))
     days_pace, days_variance = _unit_mean(day.volume, busy), _unit_mean(2 * day.volatility, wild)
     world.clock[0].days_volatility = math.exp(days_variance / 2)
     slow, fast, flurry, own = waves[0], waves[1], waves[2], waves[3]
@@ -116,6 +143,8 @@ def draw_activity(world: World, typical: np.ndarray, day: Any, waves: np.ndarray
         for spread, level in ((eventful * slow.spread, slow.level), (fast.spread, fast.level)):
             log_pace += _unit_mean(spread, level)
             log_variance += _unit_mean(day.shared_clock * spread, level)
-        flurries = 1 + day.flurry_share * (math.exp(_unit_mean(flurry.spread, flurry.level)) - 1)
+        flurries = 1 + day.flurry_share * (
+            math.exp(_unit_mean(fitful * flurry.spread, flurry.level)) - 1
+        )
         world.cells[cell].pace = typical[cell].pace * math.exp(log_pace) * flurries
         world.cells[cell].variance = typical[cell].variance * math.exp(log_variance)

@@ -33,6 +33,8 @@ _LAW = record(
     shock_tail="f8",
     overreaction="f8",
     overreaction_memory="f8",
+    trend="f8",
+    trend_memory="f8",
     excited_pace="f8",
     excited_variance="f8",
     excitement_memory="f8",
@@ -61,6 +63,10 @@ class FundamentalSettings(Settings):
         0.0, ge=-2, le=1, description="The share of a move that fades; if negative, moves go on."
     )
     overreaction_seconds: float = Field(180.0, gt=0, description="How long the fading takes.")
+    trend: float = Field(
+        0.0, ge=-1, le=2, description="How much further a move slowly goes, as a share of itself."
+    )
+    trend_seconds: float = Field(900.0, gt=0, description="How long that takes.")
     excited_pace: float = Field(
         0.0, ge=0, le=0.9, description="The share of trading that price moves set off."
     )
@@ -88,6 +94,8 @@ class FundamentalSettings(Settings):
             self.shock_tail,
             self.overreaction,
             math.exp(-step / self.overreaction_seconds),
+            self.trend,
+            math.exp(-step / self.trend_seconds),
             self.excited_pace,
             self.excited_variance,
             math.exp(-step * steps_per_cell / self.excitement_seconds),
@@ -107,11 +115,11 @@ def draw_fundamental(world: World, law: Any, key: Key) -> None:
         law.overreaction,
     )
     shocks, next_shock = 0, law.steps_between_shocks * exponential(news, 0)
-    lasting = passing = recent = trend = path[0] = 0.0
+    lasting = passing = to_come = recent = drift = path[0] = 0.0
     excitement = 1.0
     for row in range(len(world.cells)):
         cell = world.cells[row]
-        nerves = math.exp(-law.leverage * (trend + law.leverage))
+        nerves = math.exp(-law.leverage * (drift + law.leverage))
         cell.pace, cell.variance = cell.pace * nerves, cell.variance * nerves**2
         usual = law.step_volatility * math.sqrt(cell.variance * law.steps_per_cell)
         cell.variance *= 1 + law.excited_variance * (excitement - 1)
@@ -126,13 +134,14 @@ def draw_fundamental(world: World, law: Any, key: Key) -> None:
                 move += sign(news, 4 * shocks + 2) * size * math.exp(-law.reversion * age)
                 shocks += 1
                 next_shock += law.steps_between_shocks * exponential(news, 4 * shocks)
-            lasting = decay * lasting + (1 - overreaction) * move
+            lasting = decay * lasting + (1 - overreaction + law.trend) * move
             passing = fading * passing + overreaction * move
-            path[step] = lasting + passing
+            to_come = law.trend_memory * to_come + law.trend * move
+            path[step] = lasting + passing - to_come
             moved += move
         if usual > 0:
             surprise = min(max(moved / usual, -_MAX_SURPRISE), _MAX_SURPRISE)
             recent = correlated(recent, law.excitement_memory, surprise)
-            trend = correlated(trend, law.leverage_memory, surprise)
+            drift = correlated(drift, law.leverage_memory, surprise)
             excitement = min(recent**2, _MAX_EXCITEMENT)
             cell.pace *= 1 + law.excited_pace * (excitement - 1)

@@ -34,7 +34,8 @@ def assemble(
     steps_per_cell = max(1, round(_CELL_SECONDS / step))
     cell_seconds = steps_per_cell * step
     cells = math.ceil(scales.seconds / cell_seconds)
-    activity = settings.activity.compile(cells, cell_seconds)
+    middles = settings.exchange.hours.clock((np.arange(cells) + 0.5) * cell_seconds)
+    activity = settings.activity.compile(middles, cell_seconds)
 
     def time_of(name: str) -> int:
         clock = getattr(settings.scenario, name)
