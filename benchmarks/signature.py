@@ -1,6 +1,6 @@
 """The signature kernel against pySigLib: `python -m benchmarks.signature [PART]...`.
 
-The parts are `score`, `sweep`, `memory` and `threads`. Both libraries get the same threads
+The parts are `score`, `sweep`, `memory`, `threads` and `cold`. Both libraries get the same threads
 (`MARKETLOOM_THREADS`) and the same paths: time and Brownian motion.
 """
 
@@ -10,6 +10,7 @@ import math
 import os
 import subprocess
 import sys
+import tempfile
 import time
 import warnings
 from functools import partial
@@ -75,6 +76,20 @@ def error(kernel, scorer, x, y, gradient):
     return float(worst)
 
 
+def in_company(x, y):
+    """Our kernel and score for a few paths, solved among all: a small call may keep more digits."""
+
+    def kernel(a, b):
+        padded = torch.cat([a, x[len(a) :]]), torch.cat([b, y[len(b) :]])
+        return gram(*padded, RBF(1.0), tolerance=TOLERANCE)[: len(a), : len(b)]
+
+    def scorer(a, b):
+        within = kernel(a, a)
+        return (within.sum() - within.trace()) / (len(a) * (len(a) - 1)) - 2 * kernel(a, b).mean()
+
+    return kernel, scorer
+
+
 def compare_score():
     """128 against 128 paths, in full, against the fastest setting that meets the tolerance."""
     for dtype, gradient in itertools.product((torch.float32, torch.float64), (False, True)):
@@ -92,16 +107,13 @@ def compare_score():
                 if "method" in setting:
                     break  # higher degrees only cost more
         _, their_error, setting = min(trials, key=lambda trial: trial[0])
-        kernel, scorer = (
-            partial(f, static_kernel=RBF(1.0), tolerance=TOLERANCE) for f in (gram, score)
-        )
-        our_error = error(kernel, scorer, x[:6], y[:6], gradient)
-        ours = seconds(partial(run, scorer, x, y, gradient), budget=1)
-        theirs = seconds(
-            partial(run, peer("expected_sig_score", True, gradient, **setting), x, y, gradient)
-        )
+        scorer = partial(score, static_kernel=RBF(1.0), tolerance=TOLERANCE)
+        our_error = error(*in_company(x, y), x[:6], y[:6], gradient)
+        ours = seconds(partial(run, scorer, x, y, gradient), budget=1, least=3)
+        rival = peer("expected_sig_score", True, gradient, **setting)
+        theirs = seconds(partial(run, rival, x, y, gradient), budget=4)
         print(
-            f"score, {dtype}, gradient {gradient}: {ours * 1e3:.0f} ms (error {our_error:.0e}); "
+            f"score, {dtype}, gradient {gradient}: {ours * 1e3:.1f} ms (error {our_error:.0e}); "
             f"pySigLib {theirs:.2f} s (error {their_error:.0e}, {setting}): "
             f"{theirs / ours:.0f} times"
         )
@@ -140,8 +152,13 @@ def compare_sweep():
 
 def measure_memory():
     """The rise of a fresh process's peak, after its imports."""
-    run(score, *[brownian(2, 4, 2, torch.float32, 0)] * 2, True)  # so that it need not compile
-    subprocess.run([sys.executable, "-m", "benchmarks.signature", "memory-here"], check=True)
+    long_score()  # so that it need not compile
+    in_new_process("memory-here")
+
+
+def long_score():
+    x, y = (brownian(128, 256, 3, torch.float32, seed) for seed in range(2))
+    run(partial(score, static_kernel=RBF(1.0)), x, y, True)
 
 
 def peak_kilobytes():
@@ -150,9 +167,8 @@ def peak_kilobytes():
 
 
 def measure_memory_here():
-    x, y = (brownian(128, 256, 3, torch.float32, seed) for seed in range(2))
     before = peak_kilobytes()
-    took = seconds(partial(run, partial(score, static_kernel=RBF(1.0)), x, y, True))
+    took = seconds(long_score)
     rise = (peak_kilobytes() - before) / 1024
     print(f"score and gradient, 128 against 128 paths of 256 points: {rise:.0f} MB, {took:.1f} s")
 
@@ -174,14 +190,42 @@ def compare_threads():
     os.environ["MARKETLOOM_THREADS"] = str(before)
 
 
+def measure_cold():
+    """First calls in a process that has nothing in its cache, and in one that follows it."""
+    with tempfile.TemporaryDirectory() as cache:
+        for label in ("empty cache", "cached"):
+            print(label, end=": ", flush=True)
+            in_new_process("cold-here", NUMBA_CACHE_DIR=cache)
+
+
+def measure_cold_here():
+    x, y = (brownian(8, 16, 3, torch.float32, seed) / 2 for seed in range(2))
+    calls = {
+        "first gram": (partial(gram, static_kernel=RBF()), x, y, False),
+        "then a gradient": (partial(score, static_kernel=RBF()), x, y, True),
+        "the linear kernel": (gram, x, y, False),
+        "float64": (partial(gram, static_kernel=RBF()), x.double(), y.double(), False),
+        "a higher order": (partial(gram, tolerance=1e-9), x.double(), y.double(), False),
+    }
+    times = {name: seconds(partial(run, *call), budget=0) for name, call in calls.items()}
+    print(", ".join(f"{name} {took:.2f} s" for name, took in times.items()))
+
+
+def in_new_process(part, **environment):
+    command = [sys.executable, "-m", "benchmarks.signature", part]
+    subprocess.run(command, check=True, env=os.environ | environment)
+
+
 if __name__ == "__main__":
     parts = {
         "memory": measure_memory,
         "score": compare_score,
         "threads": compare_threads,
         "sweep": compare_sweep,
+        "cold": measure_cold,
     }
+    in_child = {"memory-here": measure_memory_here, "cold-here": measure_cold_here}
     warnings.filterwarnings("ignore", "Detected a non-contiguous")
     torch.set_num_threads(thread_count())
     for part in sys.argv[1:] or parts:
-        (parts | {"memory-here": measure_memory_here})[part]()
+        (parts | in_child)[part]()

@@ -49,6 +49,11 @@ def for_solver(array: Array) -> Array:
     return array.detach() if on_gpu(array) else to_numpy(array)
 
 
+def largest(array: Array) -> float:
+    """The largest absolute value, or NaN if there is one. No copy is made."""
+    return max(float(array.max()), -float(array.min()))
+
+
 def as_paths(paths: Any, name: str = "paths") -> Array:
     """A float array of (..., points, channels). A list of unequal paths is padded.
 
@@ -83,6 +88,6 @@ def _as_floats(values: Any, name: str) -> Array:
 def _padded(paths: list[Array], name: str) -> Array:
     if len({(*path.shape[:-2], path.shape[-1]) for path in paths}) > 1:
         raise DataError(f"the paths of {name} may differ in length only, not in their channels")
-    steps = np.arange(max(path.shape[-2] for path in paths))
-    held = [path[..., np.minimum(steps, path.shape[-2] - 1), :] for path in paths]
-    return library(paths[0]).stack(held)
+    xp, lengths = library(paths[0]), np.array([[path.shape[-2]] for path in paths])
+    points = lengths.cumsum(0) - lengths + np.minimum(np.arange(lengths.max()), lengths - 1)
+    return xp.moveaxis(xp.concatenate(paths, axis=-2)[..., points, :], -3, 0)

@@ -5,6 +5,7 @@ The function takes paths a (pairs, N, channels) and b (pairs, M, channels), and 
 the gradient, so no grid outlives its tile. Gradients reach every tensor that it uses.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -15,13 +16,23 @@ from torch.autograd.function import once_differentiable
 from torch.utils.checkpoint import checkpoint
 
 from marketloom.core.errors import DataError, SettingError
-from marketloom.signature.arrays import Array, for_solver, like, needs_gradient, to_numpy
+from marketloom.signature.arrays import (
+    Array,
+    for_solver,
+    largest,
+    like,
+    needs_gradient,
+    on_gpu,
+    to_numpy,
+)
 from marketloom.signature.kernel import Kernel, Mean, equal, grouped
 from marketloom.signature.solver.accuracy import Accuracy
 from marketloom.signature.solver.forms import GIVEN
-from marketloom.signature.solver.pairs import UNWANTED
+from marketloom.signature.solver.pairs import UNWANTED, Method
 from marketloom.signature.solver.problems import back_end
 from marketloom.signature.solver.tiles import Part, Tile, tiles
+
+_STAY_CACHED = 8  # a cell counts as so many more channels, which keeps a tile's grids in the cache
 
 
 class CustomKernel(Kernel):
@@ -47,9 +58,10 @@ class CustomKernel(Kernel):
         # Separate tensors with equal values each need their own gradient from every entry.
         separate = self.given[0] is not self.given[1] and (needs_gradient(x) or needs_gradient(y))
         part: Part = "upper" if symmetric and not separate else "all"
+        cut, values = zip(*self._solved(x, y, part), strict=True)
+        places = np.concatenate([tile.places_in_whole() for tile in cut], axis=1)
         kernels = x.new_zeros((groups, x.shape[1], y.shape[1]), dtype=torch.float64)
-        for tile, values in self._solved(x, y, part):
-            kernels[tile.spans][tile.places] = values
+        kernels[tuple(places)] = torch.cat(values)
         if part == "upper":
             kernels = kernels + kernels.triu(1).mT
         elif symmetric:
@@ -76,13 +88,18 @@ class CustomKernel(Kernel):
                 raise SettingError(
                     f"the static kernel must return a tensor of {shape} for these paths"
                 )
-            if not grids.isfinite().all():
+            if not math.isfinite(extent := largest(grids.detach())):
                 raise DataError("the static kernel returned NaN or infinity")
-            return _FromGrids.apply(self._accuracy, grids.double().contiguous())
+            method = Method(GIVEN, self._accuracy, extent)
+            return _FromGrids.apply(method, grids.double().contiguous())
 
-        cells = x.shape[2] * y.shape[2] * x.shape[3]
+        cells = x.shape[2] * y.shape[2] * (x.shape[3] + (0 if on_gpu(x) else _STAY_CACHED))
         for tile in tiles(x.shape[0], x.shape[1], y.shape[1], part, cells):
-            yield tile, checkpoint(solve_tile, tile, use_reentrant=False)
+            if self.tensor is not None and torch.is_grad_enabled():
+                values = checkpoint(solve_tile, tile, use_reentrant=False)
+            else:
+                values = torch.no_grad()(solve_tile)(tile)
+            yield tile, values
 
     def _result(self, values: Array) -> Array:
         values = values.to(self._model)
@@ -93,24 +110,21 @@ class _FromGrids(torch.autograd.Function):
     """The signature kernel of each pair, from its static kernel's grid."""
 
     @staticmethod
-    def forward(ctx: Any, accuracy: Accuracy, grids: Tensor) -> Tensor:
-        ctx.accuracy = accuracy
+    def forward(ctx: Any, method: Method, grids: Tensor) -> Tensor:
+        ctx.method = method
         ctx.save_for_backward(grids)
-        return _solve(accuracy, grids, None, UNWANTED)
+        return _solve(method, grids, None, UNWANTED)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, weights: Tensor) -> tuple[None, Tensor]:
         (grids,) = ctx.saved_tensors
         gradient = for_solver(torch.zeros_like(grids))
-        _solve(ctx.accuracy, grids, to_numpy(weights.contiguous()), gradient)
+        _solve(ctx.method, grids, to_numpy(weights.contiguous()), gradient)
         return None, torch.as_tensor(gradient).to(grids)
 
 
-def _solve(
-    accuracy: Accuracy, grids: Tensor, weights: np.ndarray | None, gradient: Array
-) -> Tensor:
+def _solve(method: Method, grids: Tensor, weights: np.ndarray | None, gradient: Array) -> Tensor:
     values, picks = for_solver(grids), np.arange(len(grids))
-    extent = float(abs(values).max())
-    solver = back_end(values)(GIVEN, accuracy, extent, values, values, gradient, UNWANTED)
+    solver = back_end(values)(*method, values, values, gradient, UNWANTED)
     return torch.from_numpy(solver.solve(picks, picks, weights)).to(grids)

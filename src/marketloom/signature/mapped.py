@@ -9,6 +9,7 @@ from marketloom.core.errors import DataError, SettingError
 from marketloom.signature.arrays import (
     Array,
     for_solver,
+    largest,
     library,
     like,
     needs_gradient,
@@ -100,7 +101,7 @@ class MappedKernel(Kernel):
         accuracy = Accuracy(self._tolerance, self._dyadic_order, self.dtype, least_dtype)
         if self._form == INNER_PRODUCT:
             return Method(self._form, accuracy, extent=0.0)  # its rounding shrinks with its value
-        extents = float(abs(x).max()), float(abs(y).max())
+        extents = largest(x), largest(y)
         if math.isnan(sum(extents)):
             raise DataError("the static kernel's features hold NaN")
         return Method(self._form, accuracy, max(extents))

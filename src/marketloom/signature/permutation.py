@@ -48,21 +48,26 @@ def two_sample_test(
         for a, b in ((x, y), (x, x), (y, y))
     )
     pooled = np.block([[of_x, between], [between.T, of_y]]).astype(np.float64)
+    # A split that equals the observed one must count, however its sum was rounded.
+    rounding = 1e-13 * abs(pooled).mean()
+    pooled -= pooled.mean()  # changes no MMD, and keeps the sums small
     np.fill_diagonal(pooled, 0)
 
     in_x, random = np.arange(len(pooled)) < len(x), np.random.default_rng(seed)
-    observed, null = _mmds(pooled, in_x[None])[0], np.empty(permutations)
+    in_smaller = in_x if len(x) <= len(y) else ~in_x
+    observed, null = _mmds(pooled, in_smaller[None])[0], np.empty(permutations)
     for start in range(0, permutations, _SPLITS_AT_ONCE):
         batch = null[start : start + _SPLITS_AT_ONCE]
-        batch[:] = _mmds(pooled, random.permuted(np.tile(in_x, (len(batch), 1)), axis=1))
-    # A split that equals the observed one must count, however its sum was rounded.
-    as_large = np.count_nonzero(null >= observed - 1e-13 * abs(pooled).mean())
+        batch[:] = _mmds(pooled, random.permuted(np.tile(in_smaller, (len(batch), 1)), axis=1))
+    as_large = np.count_nonzero(null >= observed - rounding)
     return TwoSampleTest(float(observed), float(1 + as_large) / (1 + permutations), null)
 
 
-def _mmds(pooled: np.ndarray, in_x: np.ndarray) -> np.ndarray:
-    """The MMD of each split, given as a row of `in_x`."""
-    m, n = in_x[0].sum(), (~in_x[0]).sum()
-    from_x, from_y = in_x @ pooled, ~in_x @ pooled
-    within = from_x.sum(1, where=in_x) / (m * (m - 1)) + from_y.sum(1, where=~in_x) / (n * (n - 1))
-    return within - 2 * from_x.sum(1, where=~in_x) / (m * n)
+def _mmds(pooled: np.ndarray, in_smaller: np.ndarray) -> np.ndarray:
+    """The MMD of each split, given as a row that marks its smaller set."""
+    marks, totals = in_smaller.astype(np.float64), pooled.sum(1)
+    m, n = marks[0].sum(), len(pooled) - marks[0].sum()
+    smaller = np.einsum("ij,ij->i", marks @ pooled, marks)
+    between = marks @ totals - smaller
+    larger = totals.sum() - smaller - 2 * between
+    return smaller / (m * (m - 1)) + larger / (n * (n - 1)) - 2 * between / (m * n)

@@ -77,9 +77,8 @@ class Problem:
         shares = self.weights[tile.spans][tile.places]
         if self.part == "all":
             return shares
-        _, row, column = tile.places
-        mirrored = row + tile.rows.start != column + tile.columns.start
-        return shares + mirrored * self.weights.swapaxes(1, 2)[tile.spans][tile.places]
+        group, row, column = tile.places_in_whole()
+        return shares + (row != column) * self.weights[group, column, row]
 
 
 def solve(problems: list[Problem]) -> list[Problem]:

@@ -37,6 +37,9 @@ class Tile(NamedTuple):
     def spans(self) -> tuple[slice, slice, slice]:
         return self[:3]
 
+    def places_in_whole(self) -> list[np.ndarray]:
+        return [place + span.start for place, span in zip(self.places, self.spans, strict=True)]
+
 
 def tiles(groups: int, rows: int, columns: int, part: Part, cells: int) -> Iterator[Tile]:
     """The tiles for `groups` matrices of (rows, columns) pairs, each pair costing `cells`."""

@@ -17,7 +17,7 @@ class CEXP(StaticKernel):
     """
 
     lengthscale: Lengthscale = 1.0
-    smoothing: Lengthscale = 1.0
+    smoothing: float | Array = 1.0
     frequencies: int = 5
 
     def __post_init__(self) -> None:
@@ -26,9 +26,9 @@ class CEXP(StaticKernel):
             raise SettingError(f"frequencies must be a whole number from 1, not {self.frequencies}")
 
     def features(self, points: Array, origin: Array) -> Array:
-        grid = np.linspace(0, 1, points.shape[-1])
-        gaps = grid[:, None] - grid
-        waves = np.cos(2 * np.pi * gaps[..., None] * np.arange(self.frequencies)).sum(-1)
+        gaps, channels = np.linspace(0, 1, points.shape[-1]), np.arange(points.shape[-1])
+        waves = np.cos(2 * np.pi * gaps[:, None] * np.arange(self.frequencies)).sum(-1)
         envelope = library(points).exp(-(in_units(like(gaps, points), self.smoothing) ** 2))
-        smoothed = (points - origin) @ (envelope * like(waves / len(grid), points))
+        covariance = envelope * like(waves / len(gaps), points)  # at each gap
+        smoothed = (points - origin) @ covariance[abs(channels[:, None] - channels)]
         return in_units(smoothed, self.lengthscale)

@@ -66,25 +66,23 @@ def fill(form: str) -> Stage:
             of_x = _offsets(row, 1, last, -at.pairs)
             of_static = _offsets(row, 1, last, at.stride * lanes)
             for start in range(0, width, _CHUNK):
-                stop = start + _CHUNK if start + _CHUNK < width else width
-                for left in range(0, at.columns + 1, 2):
-                    right = left + (left < at.columns)
-                    to_left = advance(work, (at.static + left) * lanes)
-                    to_right = advance(work, (at.static + right) * lanes)
-                    lefts = rights = zeros
+                done = start + _CHUNK >= width
+                stop = width if done else start + _CHUNK
+                for column in range(0, at.columns + 1, 2):
+                    left = advance(work, (at.static + column) * lanes)
+                    right = advance(left, lanes)
+                    lefts, rights, both = zeros, zeros, column < at.columns
                     if start:
-                        lefts, rights = (
-                            load_each(to_left, of_static),
-                            load_each(to_right, of_static),
-                        )
+                        lefts, rights = load_each(left, of_static), load_each(right, of_static)
                     for channel in range(start, stop):
                         xs = load_each(advance(x, channel * at.x_stride * lanes), of_x)
-                        lefts = _add_terms(load(y, left * width + channel), xs, lefts, form)
-                        rights = _add_terms(load(y, right * width + channel), xs, rights, form)
-                    if stop == width:
-                        lefts, rights = _finished(lefts, form), _finished(rights, form)
-                    store_each(to_left, of_static, lefts)
-                    store_each(to_right, of_static, rights)
+                        slot = column * width + channel
+                        lefts = _add_terms(load(y, slot), xs, lefts, form)
+                        if both:
+                            rights = _add_terms(load(y, slot + width), xs, rights, form)
+                    store_each(left, of_static, _finished(lefts, form) if done else lefts)
+                    if both:
+                        store_each(right, of_static, _finished(rights, form) if done else rights)
 
     return fill
 
