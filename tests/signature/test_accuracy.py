@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.special import hyp0f1
 
 from marketloom.core.errors import DataError
-from marketloom.signature import RBF, gram, paired
+from marketloom.signature import RBF, gram, mmd, paired
 from tests.signature.twin import brownian, gradient_error, leaf, oracle, subdivided, value_error
 
 pytestmark = pytest.mark.filterwarnings("ignore:Detected a non-contiguous")
@@ -75,6 +75,25 @@ def test_a_pair_that_is_solved_again_keeps_its_gradient_and_its_neighbours():
     scale = truth.detach().abs().clamp(min=1)
     assert value_error(values, truth) <= 1e-4
     assert gradient_error(values / scale, inputs, truth / scale, exact_inputs) <= 1e-4
+
+
+@pytest.mark.parametrize(
+    ("dtype", "unit"), [(torch.float32, 1), (torch.float64, 1), (torch.float64, 1e60)]
+)
+def test_a_few_wild_paths_among_many_meet_the_tolerance(dtype, unit):
+    # So many that float64 starts in float32, and that the wild pairs are left for later launches.
+    x, y = brownian(70, 64, 3).astype("f4"), brownian(64, 64, 3, seed=1).astype("f4")
+    y[::9, :, 1:] *= np.linspace(2, 6, 8)[:, None, None]
+    inputs, exact_inputs = (leaf(x, dtype), leaf(y, dtype)), (leaf(x), leaf(y))
+    values, truth = gram(*inputs), gram(*exact_inputs, tolerance=1e-9)
+    scale = unit * truth.detach().abs().clamp(min=1)
+    assert value_error(values, truth) <= 1e-4
+    assert gradient_error(values / scale, inputs, truth / scale, exact_inputs) <= 1e-4
+
+
+def test_float64_keeps_its_digits_where_paths_differ_faintly():
+    x, y = (brownian(66, 64, 2, volatility=v, seed=n) for n, v in enumerate((1e-3, 2e-3)))
+    assert mmd(x, y, RBF()) == pytest.approx(mmd(x, y, RBF(), tolerance=1e-9), rel=1e-4, abs=0)
 
 
 @pytest.mark.parametrize(("dtype", "points"), [("float32", 400), ("float64", 1500)])

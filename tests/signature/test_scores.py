@@ -151,5 +151,6 @@ def test_the_two_sample_test_has_its_size_and_has_power():
 def test_the_two_sample_test_reports_the_mmd_and_follows_its_seed():
     first, again, other = (two_sample_test(X, Y, RBF(), seed=seed) for seed in (1, 1, 2))
     assert first.mmd == pytest.approx(mmd(X, Y, RBF()), abs=1e-4)
+    assert two_sample_test(Y, X, RBF()).mmd == pytest.approx(first.mmd, abs=1e-4)
     assert (first.null == again.null).all()
     assert (first.null != other.null).any()

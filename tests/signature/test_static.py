@@ -1,9 +1,12 @@
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 import torch
 
 from marketloom.core.errors import DataError, SettingError
-from marketloom.signature import CEXP, ID, RBF, SQR, gram, paired, score
+from marketloom.signature import CEXP, ID, RBF, SQR, StaticKernel, gram, paired, score
+from marketloom.signature.arrays import library
 from tests.signature.twin import brownian, finite_differences, gradient_error, leaf, value_error
 
 X, Y = brownian(4, 6, 5) + 1, brownian(3, 8, 5, seed=1) + 1
@@ -74,6 +77,51 @@ def test_a_users_kernel_matches_the_built_in_one(call, points):
     ours, truth = (call(x, y, kernel, tolerance=1e-9) for kernel in (static, RBF(scale)))
     assert value_error(ours, truth) < 1e-9
     assert gradient_error(ours, inputs, truth, inputs) < 1e-9
+
+
+@dataclass(frozen=True)
+class Periodic(StaticKernel):
+    """exp(-4 sum of sin^2(pi (a - b) / period)): a Gaussian on points wound round circles."""
+
+    period: float
+
+    def features(self, points, origin):
+        xp, angles = library(points), 2 * np.pi * (points - origin) / self.period
+        return xp.concatenate([xp.cos(angles) - 1, xp.sin(angles)], axis=-1)
+
+
+def test_a_new_static_kernel_is_one_class():
+    inputs = x, y, period = leaf(X), leaf(Y), leaf(9.0)
+
+    def formula(a, b):
+        return torch.exp(
+            -4 * (torch.sin(np.pi * (a[:, :, None] - b[:, None]) / period) ** 2).sum(-1)
+        )
+
+    ours, truth = (gram(x, y, kernel, tolerance=1e-9) for kernel in (Periodic(period), formula))
+    assert value_error(ours, truth) < 1e-9
+    assert gradient_error(ours, inputs, truth, inputs) < 1e-9
+    assert value_error(gram(X, Y, Periodic(9.0)), truth) < 1e-4
+
+
+def mapped_by(features):
+    return type("Mine", (RBF,), {"features": lambda self, points, origin: features(points)})()
+
+
+def test_a_subclass_of_rbf_has_the_gradient_of_its_own_features():
+    x = leaf(X)
+    assert (
+        gradient_error(score(x, Y, mapped_by(lambda a: a / 2**1.5)), x, score(x, Y, RBF(2)), x)
+        < 1e-9
+    )
+
+
+def test_mistakes_in_features_are_named():
+    for features in (lambda a: a.astype("f4"), lambda a: a.sum(-1)):
+        with pytest.raises(SettingError, match=r"Mine\.features must keep"):
+            gram(X, Y, mapped_by(features))
+    with pytest.raises(DataError, match="features hold NaN"):
+        gram(X, Y, mapped_by(lambda a: a * np.nan))
 
 
 def test_a_users_kernel_on_numpy_paths():

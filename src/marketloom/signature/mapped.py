@@ -29,6 +29,8 @@ _FAINT = 0.05  # of a lengthscale
 
 
 class MappedKernel(Kernel):
+    """Each Torch operation costs as much as a small solve, so Torch follows only what it must."""
+
     def __init__(
         self, x: Array, y: Array, static: StaticKernel, tolerance: float, dyadic_order: int | None
     ) -> None:
@@ -100,7 +102,7 @@ class MappedKernel(Kernel):
         least_dtype = "float32" if single else "float64"
         accuracy = Accuracy(self._tolerance, self._dyadic_order, self.dtype, least_dtype)
         if self._form == INNER_PRODUCT:
-            return Method(self._form, accuracy, extent=0.0)  # its rounding shrinks with its value
+            return Method(self._form, accuracy, extent=0.0)  # the sums of z bound its rounding
         extents = largest(x), largest(y)
         if math.isnan(sum(extents)):
             raise DataError("the static kernel's features hold NaN")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from marketloom.core.errors import DataError
-from marketloom.signature.arrays import Array
+from marketloom.signature.arrays import Array, largest
 from marketloom.signature.solver.accuracy import (
     ACCEPTED,
     FINITE_DIFFERENCES,
@@ -26,6 +26,8 @@ UNWANTED = np.empty((0, 0, 0))
 
 _MOST_CELLS = {"float32": 2**27, "float64": 2**26}  # a grid of 512 MB
 _LARGEST_SINGLE = float(np.finfo(np.float32).max)
+_SAFE_EXPONENT = 64  # weights from 2^-64 to 2^64 leave room in float32
+_BOLDEST_REFINEMENT = 4  # in one step, on the word of an estimate
 _HOPELESS = 1e3  # an estimate of rounding error that no second solve will disprove
 _MARGIN = 20  # two wrong values seldom agree this much better than either is right
 _RESCALE = "divide the paths by a constant, widen the lengthscale or use Lift.fit"
@@ -82,7 +84,7 @@ class PairSolver(ABC):
         """k(x[xs], y[ys]). The gradients gain that of its sum with `weights`."""
         accuracy, pairs = self.accuracy, Pairs(xs, ys, weights)
         dtype = accuracy.least_dtype
-        if dtype == "float32" and 2 * self._rounding(dtype, pairs) > accuracy.tolerance:
+        if dtype == "float32" and not self._single_suffices(pairs):
             dtype = "float64"
         if accuracy.dyadic_order is None:
             return self._attempt(pairs, dtype, 1)
@@ -116,9 +118,8 @@ class PairSolver(ABC):
             if len(missed := np.flatnonzero(verdicts[ACCEPTED] == 0)):
                 verdict = Verdict(*verdicts[:, missed])
                 values[missed] = self._retry(pairs.only(missed), verdict, dtype, parts, fixed)
-        if (dtype, self.accuracy.dtype) == ("float64", "float32") and abs(
-            values
-        ).max() > _LARGEST_SINGLE:
+        widened = dtype == "float64" != self.accuracy.dtype
+        if widened and largest(values) > _LARGEST_SINGLE:
             raise self._overflow()
         return values
 
@@ -126,24 +127,26 @@ class PairSolver(ABC):
         self, pairs: Pairs, verdict: Verdict, dtype: str, parts: int, fixed: int | None
     ) -> np.ndarray:
         """Solve the pairs that missed in float64, each at the refinement that it seems to need."""
-        values, (_, reach, truncation, rounding, *_) = 1 + verdict.rise, verdict
-        resolved = reach <= LONGEST_REACH
-        if dtype == "float32" and (resolved & (truncation <= self.accuracy.tolerance)).all():
-            return self._attempt(pairs, "float64", parts, fixed)  # the usual case, and quicker
-        if dtype == "float64" and not np.isfinite(values[resolved]).all():
+        values, resolved = 1 + verdict.rise, verdict.reach <= LONGEST_REACH
+        if dtype == "float32":  # which may have overflowed, so that only its reach can be trusted
+            if resolved.all():
+                return self._attempt(pairs, "float64", parts, fixed)
+            factor = np.ones(len(values))
+        elif not np.isfinite(values[resolved]).all():
             raise self._overflow()
-        if dtype == "float64" and not (rounding[resolved] < _HOPELESS).all():
+        elif not (verdict.rounding[resolved] < _HOPELESS).all():
             raise self._cancellation()
-        with np.errstate(all="ignore"):
-            excess = np.fmin((truncation / self.accuracy.tolerance) ** (0.5 / max(MODES)), 4)
-        factor = np.fmin(np.where(resolved, excess, reach / LONGEST_REACH), 1e6)
-        # Few distinct refinements keep the lanes full.
-        ladder = np.ceil(2 ** (np.ceil(3 * np.log2(1.02 * parts * factor.clip(1))) / 3))
-        finer = np.where(factor > 1, ladder, parts).astype(int)
+        else:
+            with np.errstate(all="ignore"):
+                excess = verdict.truncation / self.accuracy.tolerance
+                factor = np.fmin(excess ** (1 / (2 * max(MODES))), _BOLDEST_REFINEMENT)
+        finer = _refinements(parts, np.where(resolved, factor, verdict.reach / LONGEST_REACH))
         for refinement in np.unique(finer)[::-1].tolist():
             group = np.flatnonzero(finer == refinement)
             # Fine grids are slow, so one pair goes first and shows if the case is hopeless.
-            for some in filter(len, np.split(group, [1] if refinement > 4 else [])):
+            for some in filter(
+                len, np.split(group, [1] if refinement > _BOLDEST_REFINEMENT else [])
+            ):
                 if dtype == "float64" and refinement == parts:
                     values[some] = self._confirm(pairs.only(some), parts)
                 else:
@@ -159,6 +162,13 @@ class PairSolver(ABC):
             raise self._cancellation()
         return second
 
+    def _single_suffices(self, pairs: Pairs) -> bool:
+        if pairs.weights is not None and self.accuracy.dtype == "float64":
+            exponents = np.frexp(pairs.weights)[1]
+            if largest(exponents) > _SAFE_EXPONENT:
+                return False
+        return 2 * self._rounding("float32", pairs) <= self.accuracy.tolerance
+
     def _rounding(self, dtype: str, pairs: Pairs) -> float:
         return rounding_error(dtype, max(self.points), self.extent, pairs.weights is not None)
 
@@ -170,3 +180,10 @@ class PairSolver(ABC):
 
     def _overflow(self) -> DataError:
         return DataError(f"the signature kernel overflows {self.accuracy.dtype}: {_RESCALE}")
+
+
+def _refinements(parts: int, factor: np.ndarray) -> np.ndarray:
+    """`parts` times each factor above 1, rounded up to thirds of a doubling to keep lanes full."""
+    factor = np.fmin(factor, 1e6)  # far past any grid that fits, even for NaN
+    thirds = np.ceil(3 * np.log2(1.02 * parts * factor.clip(1)))  # with a little to spare
+    return np.where(factor > 1, np.ceil(2 ** (thirds / 3)), parts).astype(int)

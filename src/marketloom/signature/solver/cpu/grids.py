@@ -3,7 +3,7 @@
 from marketloom.compiled import inner
 from marketloom.signature.solver.accuracy import ACCEPTED
 from marketloom.signature.solver.cpu.lanes import (
-    REGISTER_SLOTS,
+    SHARED_ROWS,
     Pointer,
     add,
     advance,
@@ -22,20 +22,19 @@ from marketloom.signature.solver.cpu.stages import Stage, Weights
 from marketloom.signature.solver.forms import FORMS, GIVEN
 from marketloom.signature.solver.symbols import Number, Numbers
 
-_ROWS = REGISTER_SLOTS // 4  # that share each load: two sums for each fill half of the registers
 _CHUNK = 32  # terms of a sum at a time, so that those of all rows stay in the first-level cache
 
 
 @inner(forceinline=True)
 def _offsets(first: int, gap: int, last: int, step: int) -> tuple[int, ...]:
-    """Those of _ROWS rows that lie `gap` apart. Past the end the `last` row repeats."""
+    """Those of SHARED_ROWS rows that lie `gap` apart. Past the end the `last` row repeats."""
     second, third, fourth = first + gap, first + 2 * gap, first + 3 * gap
     return (
         first * step,
         (second if second < last else last) * step,
         (third if third < last else last) * step,
         (fourth if fourth < last else last) * step,
-    )[:_ROWS]
+    )[:SHARED_ROWS]
 
 
 @vectorised
@@ -51,7 +50,7 @@ def _add_slopes(
     return [total + weight * FORMS[form].slope(own, other) for own, weight, total in terms]
 
 
-_for_each_row = vectorised(lambda value: [value] * _ROWS)
+_for_each_row = vectorised(lambda value: [value] * SHARED_ROWS)
 _finished = vectorised(lambda sums, form: [FORMS[form].finish(total) for total in sums])
 _gain = vectorised(lambda value, form: 1 if form == GIVEN else FORMS[form].gain(value))
 
@@ -62,7 +61,7 @@ def fill(form: str) -> Stage:
     def fill(work: Pointer, at: Layout, first: int, last: int) -> None:
         width, lanes, zeros = at.channels, at.lanes, _for_each_row(splat(work, 0))
         x, y = advance(work, at.x * lanes + at.rows * at.pairs), advance(work, at.y * lanes)
-        for row in range(first, last + 1, _ROWS):
+        for row in range(first, last + 1, SHARED_ROWS):
             of_x = _offsets(row, 1, last, -at.pairs)
             of_static = _offsets(row, 1, last, at.stride * lanes)
             for start in range(0, width, _CHUNK):
@@ -156,7 +155,7 @@ def pull_back(form: str) -> Stage:
         other, other_last, other_step, other_channel_step, other_static_step = y if of_x else x
         to_gradient = (at.x_gradient - at.x if of_x else at.y_gradient - at.y) * lanes
         # Neighbouring points of x overlap, and a load must wait for a store that it overlaps.
-        gap = last // _ROWS + 1
+        gap = last // SHARED_ROWS + 1
         for first in range(gap):
             of_own = _offsets(first, gap, last, step)
             of_static = _offsets(first, gap, last, static_step * lanes)
@@ -170,7 +169,7 @@ def pull_back(form: str) -> Stage:
                         static = advance(work, (at.static + point * other_static_step) * lanes)
                         theirs = load(advance(other_line, point * other_step), 0)
                         sums = _add_slopes(theirs, owns, load_each(static, of_static), sums, form)
-                    for row in range(_ROWS):
+                    for row in range(SHARED_ROWS):
                         if first + row * gap <= last:
                             target = advance(line, to_gradient + of_own[row])
                             store(target, 0, add(load(target, 0), sums[row]))

@@ -27,7 +27,9 @@ _FEATURES = getattr(numba.config, "CPU_FEATURES", None)
 if _FEATURES is None:
     _FEATURES = codegen.get_host_cpu_features()
 # At least two registers to a slot: one works while the other waits for its last result.
-SLOT_BYTES, REGISTER_SLOTS = (128, 16) if "+avx512f" in _FEATURES else (64, 8)
+SLOT_BYTES = 128 if "+avx512f" in _FEATURES else 64
+# Rows of the static kernel that share each load. Two sums for each fill half of the registers.
+SHARED_ROWS = 4 if "+avx512f" in _FEATURES else 2
 
 
 class Vector(types.Type):

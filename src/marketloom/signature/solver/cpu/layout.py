@@ -18,12 +18,14 @@ from typing import NamedTuple
 import numpy as np
 
 from marketloom.signature.solver.accuracy import MODES, REACHES, Verdict
-from marketloom.signature.solver.cpu.lanes import SLOT_BYTES
+from marketloom.signature.solver.cpu.lanes import SHARED_ROWS, SLOT_BYTES
+
+OUTCOMES = 5  # the slots of `Layout.outcome`
 
 _CACHED_BYTES = 2**20  # the second-level cache
-_BATCH_BYTES = 2**17
-_LARGE_BYTES = 2**22
-_BAND_BYTES = 2**24
+_BATCH_BYTES = 2**17  # of the static kernel
+_LARGE_BYTES = 2**22  # past this, a smaller grid beats any saving of work
+_BAND_BYTES = 2**24  # of `kept`, for the highest order
 _RETAINED_BYTES = 2**27
 _WORTH_A_LAUNCH = 2**20  # cells
 _WIDEST = max(MODES)
@@ -100,7 +102,7 @@ def plan(
     stragglers = int(block / (2 + channels / 8)) * many
     # Strides are odd, or a column would crowd into a few cache sets.
     stride, x_stride = (columns + 1) | 1, (math.ceil(rows / strips) + 2) | 1
-    batch = 4 * (_BATCH_BYTES // (4 * stride * SLOT_BYTES) + 1)
+    batch = SHARED_ROWS * (_BATCH_BYTES // (SHARED_ROWS * stride * SLOT_BYTES) + 1)
     fine_rows, fine_columns = rows * refinement, columns * refinement
     row_slots = fine_columns * _WIDEST**2
     band = max(_BAND_BYTES // (SLOT_BYTES * row_slots), math.isqrt(fine_rows // _WIDEST), 1)
@@ -113,7 +115,7 @@ def plan(
     sizes = [x, y, x * gradient, y * gradient, static, rows * columns * (refinement > 1), fine]
     sizes += [tops, tops, sides, sides]
     sizes += [band * row_slots * gradient, math.ceil(fine_rows / band) * tops * gradient]
-    sizes += [2, 5, REACHES, len(Verdict._fields), 1, 1]
+    sizes += [2, OUTCOMES, REACHES, len(Verdict._fields), 1, 1]
     counts = lanes, block, stragglers, rows, columns, stride, channels, x_stride, refinement
     return Layout(*counts, batch, band * _WIDEST**2, *accumulate(sizes, initial=0))
 

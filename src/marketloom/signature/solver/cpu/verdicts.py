@@ -13,7 +13,7 @@ from marketloom.signature.solver.cpu.lanes import (
     store,
     vectorised,
 )
-from marketloom.signature.solver.cpu.layout import Layout
+from marketloom.signature.solver.cpu.layout import OUTCOMES, Layout
 from marketloom.signature.solver.cpu.stages import Table
 from marketloom.signature.solver.symbols import Number, Numbers
 
@@ -89,9 +89,9 @@ def judge(
     for column in range(at.columns * at.refinement):
         rise = add(rise, load(work, at.tops + column * _EDGE_SLOTS[choice]))
     store(work, at.outcome, rise)
-    outcome, gap = load_many(work, at.outcome, 5), at.lanes // 2
+    outcome, gap = load_many(work, at.outcome, OUTCOMES), at.lanes // 2
     while gap >= at.pairs:
-        outcome = _join_outcomes(outcome, load_many(advance(work, gap), at.outcome, 5))
+        outcome = _join_outcomes(outcome, load_many(advance(work, gap), at.outcome, OUTCOMES))
         store(work, at.outcome, outcome)
         gap //= 2
     if adaptive:
