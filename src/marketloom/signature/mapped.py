@@ -39,7 +39,8 @@ class MappedKernel(Kernel):
         followed = slope is None and any(map(needs_gradient, (*self.given, *settings)))
         features = self._mapped(static, self.given if followed else self.values, followed)
         # Gradients by the features go to the `_sources`, times `_slope`.
-        self._sources, self._slope = (features, 1.0) if followed else (self.given, slope or 1.0)
+        self._sources: Sequence[Array] = features if followed else self.given
+        self._slope = slope or 1.0
         self._wanted = tuple(map(needs_gradient, self._sources))
         self._features = tuple(map(for_solver, features)) if followed else features
         self._form, self._tolerance, self._dyadic_order = static.form, tolerance, dyadic_order
