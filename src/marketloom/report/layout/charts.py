@@ -61,7 +61,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Band:
-    """The area between two curves. It may run off a logarithmic axis."""
+    """The area between two curves. It may run off the foot of a logarithmic axis."""
 
     x: ArrayLike
     low: ArrayLike
@@ -127,10 +127,11 @@ class Chart:
         if self.cells:
             across, up = ((-0.5, count - 0.5) for count in self.cells.values.shape)
             return Ruler(self.x, *across), Ruler(self.y, *up)
-        spanning = [m for m in self.marks if isinstance(m, Line) or self.y.kind != "log"]
+        log = self.y.kind == "log"
+        heights = [m.high if log and isinstance(m, Band) else m.y for m in self.marks]
         return (
             Ruler.of(self.x, *(floats(mark.x) for mark in self.marks)),
-            Ruler.of(self.y, *(floats(mark.y) for mark in spanning)),
+            Ruler.of(self.y, *map(floats, heights)),
         )
 
 
