@@ -12,10 +12,12 @@ import numpy as np
 from marketloom.core.errors import DataError
 from marketloom.core.paths import Paths
 from marketloom.core.timeline import Timeline
+from marketloom.data.book import Book
 from marketloom.data.columns.rows import all_rows
 from marketloom.data.columns.time_columns import find_timing
 from marketloom.data.layouts import layout_of, paired, prices
 from marketloom.data.options import Reading
+from marketloom.data.series import Series
 from marketloom.data.tables import Source, Table, opened, sources_of
 
 FEWEST_COLUMNS = 8
@@ -28,7 +30,7 @@ def read_matrix(data: Any, reading: Reading) -> Timeline | None:
 
     That is a 2-D array, or one table with columns such as `sim_0`, `sim_1` and so on.
     """
-    if isinstance(data, Paths) or reading.price or reading.symbol or reading.column:
+    if reading.price or reading.symbol or reading.column:
         return None
     with sources_of(data) as sources:
         matrix = _of_source(sources[0], reading) if len(paired(sources)) == 1 else None
@@ -43,6 +45,8 @@ def read_matrix(data: Any, reading: Reading) -> Timeline | None:
 
 def _of_source(source: Source, reading: Reading) -> Timeline | None:
     content = source.content
+    if isinstance(content, Series | Book | Paths):
+        return None
     if isinstance(content, Path) and content.suffix.lower() == ".npy":
         with suppress(ValueError, EOFError):
             content = np.load(content)
