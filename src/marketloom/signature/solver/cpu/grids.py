@@ -2,20 +2,16 @@
 
 from marketloom.compiled import inner
 from marketloom.signature.solver.accuracy import ACCEPTED
+from marketloom.signature.solver.cpu.arithmetic import add, masked, multiply, subtract, vectorised
 from marketloom.signature.solver.cpu.lanes import (
     SHARED_ROWS,
     Pointer,
-    add,
     advance,
     load,
     load_each,
-    masked,
-    multiply,
     splat,
     store,
     store_each,
-    subtract,
-    vectorised,
 )
 from marketloom.signature.solver.cpu.layout import Layout
 from marketloom.signature.solver.cpu.stages import Stage, Weights

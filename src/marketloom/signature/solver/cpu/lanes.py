@@ -1,10 +1,8 @@
 """Explicit vectors for Numba. LLVM maps them to AVX-512, AVX2 or Neon.
 
-The workspace is a pointer to floats, and a *slot* is one vector's worth of them. `load` and `store`
-move whole slots, and `vectorised` turns a Python function of symbols into inline instructions.
+The workspace is a pointer to floats, and a *slot* is one vector's worth of them.
 """
 
-import inspect
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -12,16 +10,12 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, codegen
-from numba.core.datamodel import default_manager
 from numba.extending import models, register_model
-
-from marketloom.signature.solver.cpu.symbols import VectorSymbol
 
 Pointer: TypeAlias = Any  # exists only in compiled code
 
 # Numba supplies an intrinsic's first argument, which a type checker cannot know.
 intrinsic: Any = numba.extending.intrinsic
-_with_constants = intrinsic(prefer_literal=True)
 
 _FEATURES = getattr(numba.config, "CPU_FEATURES", None)
 if _FEATURES is None:
@@ -83,7 +77,7 @@ def load(typing: Any, work: Any, slot: Any) -> Any:
     return _emitted(Vector(work.dtype)(work, types.intp), emit)
 
 
-@_with_constants
+@intrinsic(prefer_literal=True)
 def load_many(typing: Any, work: Any, slot: Any, count: Any) -> Any:
     """A constant `count` of slots in a row."""
 
@@ -155,53 +149,3 @@ def lane_sum(typing: Any, vector: Any) -> Any:
         return builder.extract_element(value, cgutils.int32_t(0))
 
     return _emitted(vector.dtype(vector), emit)
-
-
-def vectorised(function: Callable[..., Any]) -> Any:
-    """Make a function of symbols callable from Numba, on vectors, tuples of them and constants.
-
-    The first argument must not be a constant.
-    """
-
-    def define(typing: Any, *kinds: Any) -> Any:
-        vector = kinds[0] if isinstance(kinds[0], Vector) else kinds[0][0]
-
-        def trace(builder: Any, values: Any) -> Any:
-            def symbol(kind: Any, value: Any) -> Any:
-                if isinstance(kind, types.BaseTuple):
-                    return [symbol(vector, part) for part in cgutils.unpack_tuple(builder, value)]
-                is_vector = kind == vector
-                return (
-                    VectorSymbol(builder, vector.llvm, value) if is_vector else kind.literal_value
-                )
-
-            return function(*map(symbol, kinds, values))
-
-        def kind_of(item: Any) -> Any:
-            nested = isinstance(item, list | tuple)
-            return types.Tuple([kind_of(part) for part in item]) if nested else vector
-
-        def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            def pack(item: Any) -> Any:
-                if isinstance(item, list | tuple):
-                    return context.make_tuple(builder, kind_of(item), [pack(part) for part in item])
-                return VectorSymbol(builder, vector.llvm, values[0]).value_of(item)
-
-            return pack(trace(builder, values))
-
-        # A trial run into a function that is thrown away shows the shape of the result.
-        trial = ir.Function(ir.Module(), ir.FunctionType(ir.VoidType(), []), "trial")
-        blanks = [default_manager[kind].get_value_type()(ir.Undefined) for kind in kinds]
-        return kind_of(trace(ir.IRBuilder(trial.append_basic_block()), blanks))(*kinds), write
-
-    # Numba reads the arguments' names from the signature, after that of its typing context.
-    context = inspect.Parameter("typing", inspect.Parameter.POSITIONAL_OR_KEYWORD)
-    parameters = [context, *inspect.signature(function).parameters.values()]
-    define.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    return _with_constants(define)
-
-
-add = vectorised(lambda a, b: a + b)
-subtract = vectorised(lambda a, b: a - b)
-multiply = vectorised(lambda a, b: a * b)
-masked = vectorised(lambda mask, value: (mask > 0).where(value, 0))

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from marketloom.compiled import inner
+from marketloom.signature.solver.cpu.arithmetic import masked
 from marketloom.signature.solver.cpu.lanes import (
     Pointer,
     advance,
     lane_sum,
     load,
-    masked,
     pointer,
     splat,
     store,

@@ -1,16 +1,8 @@
 """Sweeps of a scheme over a block's grid, forwards for values and backwards for dk/dz."""
 
 from marketloom.signature.solver.accuracy import SCHEMES, SUMS
-from marketloom.signature.solver.cpu.lanes import (
-    Pointer,
-    add,
-    advance,
-    load,
-    load_many,
-    splat,
-    store,
-    vectorised,
-)
+from marketloom.signature.solver.cpu.arithmetic import add, vectorised
+from marketloom.signature.solver.cpu.lanes import Pointer, advance, load, load_many, splat, store
 from marketloom.signature.solver.cpu.layout import Layout
 from marketloom.signature.solver.cpu.stages import Stage
 from marketloom.signature.solver.symbols import Number, Numbers

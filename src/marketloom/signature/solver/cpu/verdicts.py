@@ -3,16 +3,8 @@
 from marketloom.compiled import inner
 from marketloom.signature.solver import accuracy
 from marketloom.signature.solver.accuracy import NEEDED, REACHES, SCHEMES, SUMS, Verdict
-from marketloom.signature.solver.cpu.lanes import (
-    Pointer,
-    add,
-    advance,
-    load,
-    load_many,
-    splat,
-    store,
-    vectorised,
-)
+from marketloom.signature.solver.cpu.arithmetic import add, vectorised
+from marketloom.signature.solver.cpu.lanes import Pointer, advance, load, load_many, splat, store
 from marketloom.signature.solver.cpu.layout import OUTCOMES, Layout
 from marketloom.signature.solver.cpu.stages import Table
 from marketloom.signature.solver.symbols import Number, Numbers
