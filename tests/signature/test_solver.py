@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from marketloom.signature import RBF, gram, paired, score
+from marketloom.signature.solver.cpu.launch import _stages
 from marketloom.signature.solver.tiles import tiles
 from tests.signature.twin import (
     brownian,
@@ -84,6 +85,14 @@ def test_threads_do_not_change_a_bit(monkeypatch):
         loss = score(x, brownian(70, 50, 3, seed=1).astype("f4"), RBF())
         outcomes.append((loss.item(), torch.autograd.grad(loss, x)[0].tolist()))
     assert outcomes[0] == outcomes[1]
+
+
+def test_stopping_to_compile_an_order_does_not_change_a_bit():
+    x, y = brownian(12, 9, 2, volatility=0.2), leaf(brownian(32, 9, 2, seed=1), torch.float32)
+    x[6:] *= 4  # these need a higher order, when y already has part of its gradient
+    _stages.cache_clear()
+    first, again = (torch.autograd.grad(gram(x.astype("f4"), y).sum(), y)[0] for _ in range(2))
+    assert (first == again).all()
 
 
 def test_a_scores_memory_does_not_grow_with_its_pairs():

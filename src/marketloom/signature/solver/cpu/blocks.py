@@ -58,7 +58,7 @@ def solve_pairs(
     work, count, gradient = pointer(memory), len(x_picks), len(weights) > 0
     of_x, of_y = gradient and len(x_gradient) > 0, gradient and len(y_gradient) > 0
     in_x = X if stages.fill else STATIC
-    runs, stopped = (count + RUN - 1) // RUN, (DONE, DONE)
+    runs = (count + RUN - 1) // RUN
     held = y_picks[:0]  # the paths of y that are in the lanes
     for turn in range(first_turn, runs * (RUN // at.pairs)):
         # The same part of each run comes in turn, so that its y stays in the lanes.
@@ -67,6 +67,8 @@ def solve_pairs(
             continue
         xs, ys = x_picks[start : start + at.pairs], y_picks[start : start + at.pairs]
         pairs = len(xs)
+        if 0 < turn == first_turn:
+            held = ys  # they waited in the lanes, with their gradient so far
         run(stages.pack, work, at, in_x, x, xs)
         if in_x == X and not (pairs == len(held) and equal(pointer(ys), pointer(held), pairs)):
             if of_y:
@@ -87,8 +89,7 @@ def solve_pairs(
                 verdicts, start,
             )  # fmt: skip
         if solved != choice:
-            stopped = turn, choice
-            break
+            return turn, choice
 
         if gradient:
             _differentiate(work, at, stages, choice)
@@ -101,7 +102,7 @@ def solve_pairs(
             run(stages.pull_back, work, at, False)
     if of_y:
         run(stages.unpack, work, at, Y, y_gradient, held)
-    return stopped
+    return DONE, DONE
 
 
 @inner()
