@@ -18,6 +18,7 @@ MAX_ORDERS_PER_MINUTE = 200.0
 _TRADES_PER_ORDER = 2.4
 # The step between two trades is about 0.4 of the spread that dealers want, and part of a tick.
 _STEP_PER_SPREAD, _LEAST_STEP_TICKS = 0.4, 0.3
+_SMALL_TICK_MOVE = 3.0  # ticks in a minute
 _THIN = 0.02  # the share of bars with no trade
 
 
@@ -80,37 +81,46 @@ def _trading_habits(
     settings: MarketSettings, days: TradingDays, volatility: float
 ) -> dict[str, Any]:
     """The day's shape, the rate of orders and the spread, where the data shows them."""
-    paths, minutes = days.paths, days.bar_seconds / 60
     scale = volatility / settings.fundamental.volatility_bp
     scale *= math.sqrt(settings.exchange.hours.seconds / days.hours.seconds)
-    habits: dict[str, Any] = {
-        "dealer.spread_bp": settings.dealer.spread_bp * scale,
+    curves = intraday_curves(days.session)
+    idle = (volumes(days.paths) == 0).mean() if "volume" in days.session.channels else 0.0
+    rate = min(max(_orders_per_minute(settings, days, idle), 0.5), MAX_ORDERS_PER_MINUTE)
+    # Where orders are few, one of them, or one run of them, must not throw the price about.
+    usual_orders = settings.institution.orders_per_minute * settings.exchange.hours.seconds
+    scarcity = max(1.0, usual_orders / (rate * days.hours.seconds))
+    return {name: curve.round(3).tolist() for name, curve in curves.items()} | {
         "fundamental.shock_bp": settings.fundamental.shock_bp * scale,
         "fundamental.shock_spread_bp": settings.fundamental.shock_spread_bp * scale,
-    }
-    habits |= {
-        name: curve.round(3).tolist() for name, curve in intraday_curves(days.session).items()
-    }
-    if "spread" in paths.channels:
-        habits["dealer.spread_bp"] = 1e4 * np.nanmean(paths.channel("spread") / prices(paths))
-    elif days.opens is not None:
-        ticks = trade_steps(days).mean() * prices(paths).mean() / days.tick
-        wanted = max(ticks - _LEAST_STEP_TICKS, _LEAST_STEP_TICKS) / _STEP_PER_SPREAD
-        habits["dealer.spread_bp"] = min(1e4 * wanted * days.tick / prices(paths).mean(), 1000)
-    idle = (volumes(paths) == 0).mean() if "volume" in paths.channels else 0.0
-    rate = settings.institution.orders_per_minute
-    if idle > _THIN:
-        rate, habits["dealer.crossing"] = -2 * math.log(idle) / minutes, 0.0
-    if "trades" in paths.channels:
-        rate = paths.channel("trades").mean() / minutes / _TRADES_PER_ORDER
-    habits["institution.orders_per_minute"] = rate = min(max(rate, 0.5), MAX_ORDERS_PER_MINUTE)
-    # Where orders are few, one of them, or one run of them, must not throw the price about.
-    scarcity = settings.institution.orders_per_minute * settings.exchange.hours.seconds
-    scarcity = max(1.0, scarcity / (rate * days.hours.seconds))
-    return habits | {
+        "dealer.spread_bp": _spread_bp(days, usual=settings.dealer.spread_bp * scale),
+        "dealer.crossing": 0.0 if idle > _THIN else settings.dealer.crossing,
         "dealer.inventory": settings.dealer.inventory * scarcity,
+        "institution.orders_per_minute": rate,
         "institution.longest": math.ceil(settings.institution.longest / scarcity),
     }
+
+
+def _orders_per_minute(settings: MarketSettings, days: TradingDays, idle: float) -> float:
+    """From counts of trades, or else from the share of `idle` bars, or else from the tick."""
+    paths, minutes = days.paths, days.bar_seconds / 60
+    if "trades" in paths.channels:
+        return paths.channel("trades").mean() / minutes / _TRADES_PER_ORDER
+    if idle > _THIN:
+        return -2 * math.log(idle) / minutes
+    # Where the tick is large most orders wait in a queue, so a steady flow of trades takes more.
+    minute_move = np.diff(prices(paths)).std() / days.tick / math.sqrt(minutes)
+    return settings.institution.orders_per_minute * max(1, _SMALL_TICK_MOVE / max(minute_move, 1))
+
+
+def _spread_bp(days: TradingDays, usual: float) -> float:
+    """From quotes, or else from the steps between trades."""
+    paths = days.paths
+    if "spread" in paths.channels:
+        return 1e4 * np.nanmean(paths.channel("spread") / prices(paths))
+    if days.opens is None:
+        return usual
+    least = _LEAST_STEP_TICKS * days.tick / prices(paths).mean()
+    return min(1e4 * max(trade_steps(days).mean() - least, least) / _STEP_PER_SPREAD, 1000)
 
 
 def _dealer_size(settings: MarketSettings, days: TradingDays) -> float:

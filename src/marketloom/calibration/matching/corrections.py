@@ -12,8 +12,8 @@ from marketloom.market import Market
 from marketloom.market.curves import intraday_curves
 
 _DAY_SPREADS = {"volatility": "activity.day_volatility", "volume": "activity.day_volume"}
-_DAY_CORRELATION = "activity.day_correlation"
-MATCHED = (*knobs.KNOBS, *_DAY_SPREADS.values(), _DAY_CORRELATION)
+_DAY_CORRELATION, _DAY_FLURRIES = "activity.day_correlation", "activity.day_flurries"
+MATCHED = (*knobs.KNOBS, *_DAY_SPREADS.values(), _DAY_CORRELATION, _DAY_FLURRIES)
 
 _LONGEST_STEP = 2.5
 # No model matches a fact more closely than this share of its spread across days.
@@ -70,6 +70,10 @@ def day_spreads(start: Market, market: Market, real: Facts, simulated: Facts) ->
     changes = dict(zip(names, spreads.tolist(), strict=True))
     if len(names) == 2:
         changes[_DAY_CORRELATION] = float(np.clip(wanted[0, 1] / spreads.prod(), -1, 1))
+        real_variance, own = (f.covariance(["log_volume_roughness"]) for f in (real, simulated))
+        needed = market.settings.get(_DAY_FLURRIES) * np.sqrt(real_variance / (own + 1e-9))
+        usual = start.settings.get(_DAY_FLURRIES)
+        changes[_DAY_FLURRIES] = float(min(trust * needed + (1 - trust) * usual, 2 * usual, 1))
     return changes
 
 
