@@ -162,20 +162,24 @@ def forecast(options, history=32, length=16, draws=256):
     origins = range(cut + history, len(whole.times) - length, 7)
     outcomes = Paths.concatenate([whole.points(slice(i, i + length)) for i in origins])
 
-    def measure(model):
-        # GARCH may use 1,000 points of the past; the SDE takes the last 32.
-        given = (model.given(whole.points(slice(i - 999, i + 1))) for i in origins)
-        drawn = [each.sample(draws, seed=case).values for case, each in enumerate(given)]
-        found = compare_forecasts(outcomes, np.stack(drawn))["models"]["simulated"]
-        return {"CRPS bp": 100 * found["crps"][0], "90% band": found["coverage_90"]}
+    def scored(drawn, prefix=""):
+        found = compare_forecasts(outcomes, drawn)["models"]["simulated"]
+        return {
+            f"{prefix}CRPS bp": 100 * found["crps"][0],
+            f"{prefix}90% band": found["coverage_90"],
+        }
 
     def run(name, seed, **settings):
         model, took = timed_fit(options, name, early, seed, length=length, **settings)
-        return measure(model) | took
+        # GARCH may use 1,000 points of the past; the SDE takes its history, or else its length.
+        given = (model.given(whole.points(slice(i - 999, i + 1))) for i in origins)
+        drawn = [each.sample(draws, seed=case).values for case, each in enumerate(given)]
+        blind = {} if model.history else scored(model.sample(16 * draws, seed=0), "not given: ")
+        return scored(np.stack(drawn)) | blind | took
 
     show("GARCH", [run("garch", 0, model="garch")])
     show("conditional", (run("conditional", s, history=history) for s in range(options.seeds)))
-    show("unconditional", (run("unconditional", s) for s in range(options.seeds)))
+    show("plain", (run("plain", s) for s in range(options.seeds)))
 
 
 if __name__ == "__main__":
