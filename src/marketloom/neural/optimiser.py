@@ -34,7 +34,9 @@ class Optimiser(nn.Module):
         trained = [(weight, decay) for weight, decay in weights if weight.requires_grad]
         self.weights, self.decays = zip(*trained, strict=True)
         self.rate, self.rate_share, self.betas = rate, 1.0, betas
-        self.moments = nn.ModuleList(map(_Moments, self.weights))
+        self.means = _state(map(torch.zeros_like, self.weights))
+        self.squares = _state(map(torch.zeros_like, self.weights))
+        self.steps = _state(torch.zeros((), device=weight.device) for weight in self.weights)
         self.register_buffer("usual_norm", torch.tensor(np.inf))
 
     def descend(self, loss: Tensor) -> float:
@@ -55,13 +57,17 @@ class Optimiser(nn.Module):
     @torch.no_grad()
     def _update(self, decay: float) -> None:
         rows = [
-            (weight, weight.grad, moments.mean, moments.square, moments.steps)
-            for weight, own, moments in zip(self.weights, self.decays, self.moments, strict=True)
-            if own == decay and weight.grad is not None
+            row
+            for row, weight in enumerate(self.weights)
+            if self.decays[row] == decay and weight.grad is not None
         ]
-        weights, gradients, means, squares, steps = ([row[n] for row in rows] for n in range(5))
         adamw(
-            *(weights, gradients, means, squares, [], steps),
+            params=[self.weights[row] for row in rows],
+            grads=[self.weights[row].grad for row in rows],
+            exp_avgs=[self.means[row] for row in rows],
+            exp_avg_sqs=[self.squares[row] for row in rows],
+            max_exp_avg_sqs=[],
+            state_steps=[self.steps[row] for row in rows],
             lr=self.rate * self.rate_share,
             weight_decay=decay,
             beta1=self.betas[0],
@@ -73,9 +79,5 @@ class Optimiser(nn.Module):
         )
 
 
-class _Moments(nn.Module):
-    def __init__(self, weight: Tensor) -> None:
-        super().__init__()
-        self.register_buffer("mean", torch.zeros_like(weight))
-        self.register_buffer("square", torch.zeros_like(weight))
-        self.register_buffer("steps", torch.zeros((), device=weight.device))
+def _state(tensors: Iterable[Tensor]) -> nn.ParameterList:
+    return nn.ParameterList(nn.Parameter(tensor, requires_grad=False) for tensor in tensors)

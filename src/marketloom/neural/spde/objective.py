@@ -3,8 +3,9 @@
 As in the paper, the kernel sees running sums over time. One sum is of the field less the linear
 model's forecast from the start. Given the start it determines the field, so its score is strictly
 proper, but it all but hides how rough the field is. So a second score is added, on the sum of the
-sizes of that model's one-step errors, less their usual size. Each sum is scaled once, on real
-windows, so that its features end about one lengthscale from the origin.
+sizes of that model's one-step errors, less their usual size. Its static kernel is always ID: one
+that smooths across positions would leave the detail between them free to drift in training. Each
+sum is scaled once, on real windows, so that its features end about one lengthscale from the origin.
 """
 
 from collections.abc import Mapping
@@ -34,7 +35,8 @@ class Objective:
         self.step = rate * weights["fixed_step"] + torch.diag(1 - rate[:, 0])
         self.offset = (rate * weights["fixed_offset"])[:, 0]
         self.usual = self._errors(_by_window(real[..., None])).mean(dim=(0, 1, 2))
-        self.views = [_view(kernel, sums[:, 0]) for sums in self._sums(real[..., None])]
+        gaps, errors = self._sums(real[..., None])
+        self.views = _view(kernel, gaps[:, 0]), _view("id", errors[:, 0])
 
     def __call__(self, generated: Tensor, real: Tensor) -> Tensor:
         """`generated` has a last axis of samples."""
