@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name of `__init__.pyi` is imported on first use, so that the command line starts fast.
 _STUB = Path(__file__).with_suffix(".pyi").read_text(encoding="utf-8")

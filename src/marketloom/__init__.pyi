@@ -16,5 +16,6 @@ from marketloom.jobs.load import load as load
 from marketloom.jobs.simulate import simulate as simulate
 from marketloom.jobs.tape import tape as tape
 from marketloom.market import Market as Market
+from marketloom.report import Result as Result
 
 __version__: str

@@ -1,4 +1,4 @@
-"""Numbers as a reader wants them."""
+"""Numbers, lists and names as a reader wants them."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -52,3 +52,8 @@ def shared_notes(notes: Iterable[tuple[str, Iterable[str]]]) -> list[str]:
         for note in own:
             holders.setdefault(note, []).append(name)
     return [n if len(by) == len(everyone) else f"{listed(by, 3)}: {n}" for n, by in holders.items()]
+
+
+def printable(line: str) -> str:
+    """Names come from files, and must not steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in line)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from marketloom.execution import Choices, Window, check_days, compare_strategies, traders_of
+from marketloom.jobs.delivery import delivered
 from marketloom.jobs.load import load_market
-from marketloom.jobs.trading import delivered
 from marketloom.market import Market
 from marketloom.report import Result, backtest_page, backtest_summary
 

@@ -8,13 +8,14 @@ from typing import Any
 from marketloom.core.days import TradingDays
 from marketloom.core.errors import DataError, SettingError
 from marketloom.core.model import Model, check_seed, check_whole, is_model
-from marketloom.core.output import optional_folder, recover
+from marketloom.core.output import recover
 from marketloom.core.paths import Paths
 from marketloom.data import Reading, kind_of, read
-from marketloom.jobs.evaluation.days import both_as_days, evaluate_days
-from marketloom.jobs.evaluation.fields import evaluate_fields, gives_fields
-from marketloom.jobs.evaluation.paths import evaluate_paths
-from marketloom.jobs.evaluation.shapes import unpacked
+from marketloom.jobs.delivery import delivered
+from marketloom.jobs.evaluating.days import both_as_days, evaluate_days
+from marketloom.jobs.evaluating.fields import evaluate_fields, gives_fields
+from marketloom.jobs.evaluating.paths import evaluate_paths
+from marketloom.jobs.evaluating.shapes import unpacked
 from marketloom.jobs.load import load
 from marketloom.neural.device import resolve
 from marketloom.report import Result, evaluation_page, evaluation_summary
@@ -53,7 +54,8 @@ def evaluate(
     for name, value, low in (("-n", n, 1), ("--length", length, 2)):
         if value is not None:
             check_whole(name, value, low, MAX_COUNT)
-    with optional_folder(out, overwrite=overwrite, model=False) as draft:
+
+    def run() -> dict[str, Any]:
         if (opened := _model_in(model)) is not None:
             simulated: Any = load(opened, changes, device=device)
         elif n is not None or changes or resolve(device) != "cpu":
@@ -62,11 +64,9 @@ def evaluate(
             simulated = model if isinstance(model, Paths | TradingDays | list | tuple) else [model]
         found = _compared(simulated, against, reading or Reading(), n, length, seed)
         title = f"{_name(model, 'Simulated data')} against {_name(against, 'real data')}"
-        content = {"title": title, "seed": seed, "changes": changes or {}} | found
-        result = Result(content, page=evaluation_page, summary=evaluation_summary, folder=out)
-        if draft:
-            result.write(draft.folder)
-    return result
+        return {"title": title, "seed": seed, "changes": changes or {}} | found
+
+    return delivered(run, evaluation_page, evaluation_summary, out, overwrite)
 
 
 def _model_in(given: Any) -> str | Path | Model | None:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from marketloom.execution import PARTICIPATIONS, SIZES, Window, check_days, study_impact
+from marketloom.jobs.delivery import delivered
 from marketloom.jobs.load import load_market
-from marketloom.jobs.trading import delivered
 from marketloom.market import Market
 from marketloom.report import Result, impact_page, impact_summary
 

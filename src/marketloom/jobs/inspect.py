@@ -7,7 +7,7 @@ from marketloom.core.hours import DAY, format_clock
 from marketloom.core.notebook import table_html
 from marketloom.core.paths import Paths
 from marketloom.core.threads import parallel_map
-from marketloom.core.words import shared_notes
+from marketloom.core.words import printable, shared_notes
 from marketloom.data import Reading, Series, kind_of, read, read_paths, trading_days
 
 _SHOWN = ("name", "kind", "rows", "start", "end", "first_price", "last_price")
@@ -110,5 +110,4 @@ def _as_text(series: dict[str, Any]) -> str:
     if days := series.get("trading_days"):
         lines.append(f"  days      {days['count']:,}, of {days['returns']:,} returns each")
     lines += [f"  - {note}" for note in series["notes"]]
-    # Names come from files, and must not steer the terminal.
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    return "\n".join(map(printable, lines))

@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from marketloom.core.folder import plain, write_result
+from marketloom.core.words import printable
 from marketloom.report.layout.page import Page
 
 
 class Result(Mapping[str, Any]):
     """The content of `result.json`. It prints as a summary and shows as its report in a notebook.
 
-    Args:
-        content: everything that was computed. `page` and `summary` see it as it is saved.
-        page: builds the report, when first needed.
-        summary: a few lines for a terminal.
-        folder: where the job's output ends up, if anywhere.
+    Attributes:
+        content: the same keys, as a plain dict.
         model: the model that the job made, if any.
+        folder: where the job's output is, if anywhere.
+        html: the report, as one self-contained page.
     """
 
     def __init__(
@@ -30,6 +30,7 @@ class Result(Mapping[str, Any]):
         folder: str | Path | None = None,
         model: Any = None,
     ) -> None:
+        """`page` builds the report when it is first needed, and `summary` the printed lines."""
         self.content: dict[str, Any] = plain(content)
         self.folder = None if folder is None else Path(folder)
         self.model = model
@@ -37,11 +38,10 @@ class Result(Mapping[str, Any]):
 
     @cached_property
     def html(self) -> str:
-        """The report, as one self-contained page."""
         return self._page(self.content).html()
 
     def write(self, folder: Path) -> None:
-        """Write `result.json` and `report.html`, normally into a `whole_folder` draft."""
+        """Write `result.json` and `report.html` into an existing folder."""
         write_result(folder, self.content)
         (folder / "report.html").write_text(self.html, encoding="utf-8", errors="replace")
 
@@ -56,9 +56,7 @@ class Result(Mapping[str, Any]):
 
     def __repr__(self) -> str:
         where = f"\nReport: {self.folder / 'report.html'}" if self.folder else ""
-        # Names come from files, and must not steer the terminal.
-        text = self._summary(self.content) + where
-        return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+        return "\n".join(map(printable, (self._summary(self.content) + where).split("\n")))
 
     def _repr_html_(self) -> str:
         # A frame keeps the report's styles and the notebook's apart. Without the base, its links

@@ -1,9 +1,9 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option, echo
+from typer import Argument, Option
 
-from marketloom.cli.options import Changes, Device, OutFolder, Overwrite, Seed, parse_changes
+from marketloom.cli import options
 from marketloom.cli.reading import with_reading
 
 
@@ -15,31 +15,34 @@ def evaluate(
     against: Annotated[
         list[Path], Option("--against", metavar="DATA...", help="Real data: files or folders.")
     ],
-    out: OutFolder,
+    out: options.OutFolder,
     # An option takes one value, so the rest of `--against A B C` arrives here.
     more: Annotated[list[Path] | None, Argument(hidden=True, metavar="DATA")] = None,
-    n: Annotated[int | None, Option("-n", help="How many days or paths to draw.")] = None,
+    n: Annotated[
+        int | None, Option("-n", metavar="COUNT", help="How many days or paths to draw.")
+    ] = None,
     length: Annotated[int | None, Option(metavar="POINTS", help="Points in each path.")] = None,
-    changes: Changes = None,
-    device: Device = "auto",
-    seed: Seed = 0,
-    overwrite: Overwrite = False,
+    changes: options.Changes = None,
+    device: options.Device = "auto",
+    seed: options.Seed = 0,
+    overwrite: options.Overwrite = False,
+    as_json: options.Json = False,
     *,
     reading: Any,
 ) -> None:
     """Compare a model, or a file of simulated data, with real data and write a report."""
-    from marketloom.jobs.evaluate import evaluate as run
+    from marketloom.jobs.evaluate import evaluate
 
-    result = run(
+    result = evaluate(
         model,
         [*against, *(more or ())],
         out=out,
         n=n,
         length=length,
-        changes=parse_changes(changes),
+        changes=options.parse_changes(changes),
         device=device,
         seed=seed,
         reading=reading,
         overwrite=overwrite,
     )
-    echo(result)
+    options.show(result, as_json)

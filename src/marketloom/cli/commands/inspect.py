@@ -10,7 +10,7 @@ from marketloom.cli.reading import with_reading
 @with_reading
 def inspect(data: Data, as_json: Json = False, *, reading: Any) -> None:
     """Say what the data holds, and what was chosen, dropped and filled in reading it."""
-    from marketloom.jobs.inspect import inspect as run
+    from marketloom.jobs.inspect import inspect
 
-    result = run(data, reading=reading)
+    result = inspect(data, reading=reading)
     typer.echo(json.dumps(result, indent=2, allow_nan=False) if as_json else repr(result))

@@ -10,7 +10,7 @@ from marketloom.core.grid import Grid
 from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
 from marketloom.data import read_field
-from marketloom.jobs.evaluation.fields import judge_model
+from marketloom.jobs.evaluating.fields import judge_model
 from marketloom.jobs.fitting import Request
 from marketloom.neural.spde import NeuralSPDE, Windows
 from marketloom.neural.spde.fitting import Plan, fit_spde

@@ -10,6 +10,7 @@ _MOST_OF_THE_VOLUME = 0.5
 # A figure's key, label and unit.
 _OF_AN_ORDER = (
     ("shortfall_bp", "Shortfall", "bp"),
+    ("shortfall", "\N{EM SPACE}in currency", ""),
     ("replay_shortfall_bp", "\N{EM SPACE}as a replay would claim", "bp"),
     ("raw_shortfall_bp", "\N{EM SPACE}with the price's luck left in", "bp"),
     ("vwap_slippage_bp", "Slippage against VWAP", "bp"),

@@ -9,7 +9,7 @@ from marketloom.core.paths import Paths
 from marketloom.core.timeline import Timeline
 from marketloom.core.words import listed
 from marketloom.data.matrix import FEWEST_COLUMNS
-from marketloom.jobs.evaluation.shapes import as_paths, price_among, tell, usual_step
+from marketloom.jobs.evaluating.shapes import as_paths, price_among, tell, usual_step
 
 _MOST_BELOW_ZERO = 0.1
 _SPACING_SLACK = 2

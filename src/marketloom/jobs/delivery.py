@@ -1,4 +1,4 @@
-"""What the jobs that trade have in common."""
+"""The end of every job that reports but makes no model."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path

@@ -10,8 +10,8 @@ from marketloom.core.model import is_model
 from marketloom.core.paths import Paths
 from marketloom.core.timeline import cut_windows, without_closures
 from marketloom.data import Reading, Timeline, align, kind_of, read, read_paths
-from marketloom.jobs.evaluation.matching import check_spacing, matched, named_like
-from marketloom.jobs.evaluation.shapes import tell
+from marketloom.jobs.evaluating.matching import check_spacing, matched, named_like
+from marketloom.jobs.evaluating.shapes import tell
 from marketloom.realism import compare_forecasts, compare_paths, continuations, pooled_draws
 
 _LENGTH = 64

@@ -11,7 +11,7 @@ from marketloom.core.model import Model, check_sample
 from marketloom.core.paths import Paths
 from marketloom.core.progress import progress
 from marketloom.data import Reading, kind_of, read, read_books, read_paths, trading_days
-from marketloom.jobs.evaluation.shapes import as_days
+from marketloom.jobs.evaluating.shapes import as_days
 from marketloom.realism import Tape, compare_days, compare_orders, lobster_tables
 
 _DAYS_FOR_EACH_REAL, _USUAL_DAYS, _MOST_DAYS = 8, 128, 512

@@ -10,7 +10,7 @@ from marketloom.core.errors import DataError
 from marketloom.core.grid import Grid
 from marketloom.core.model import Model
 from marketloom.data import Reading, holds_field, kind_of, read_field
-from marketloom.jobs.evaluation.shapes import usual_step
+from marketloom.jobs.evaluating.shapes import usual_step
 from marketloom.neural.spde import NeuralSPDE, Windows
 from marketloom.realism import compare_fields, continuations
 
