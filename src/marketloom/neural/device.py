@@ -21,7 +21,9 @@ MOST_GRAPHED_STEPS = 2048
 
 _MOST_GRAPHS = 8
 _graphs: OrderedDict[Hashable, Any] = OrderedDict()
-_turn = threading.Lock()
+# Threads take turns to solve. On the CPU, a loop of small NumPy calls loses more to passing the GIL
+# around than it gains. On a GPU, a capture needs the device alone, and replays share their buffers.
+SOLVING = threading.Lock()
 
 
 def resolve(device: str, scheduler: str | None = None) -> str:
@@ -63,10 +65,7 @@ def gpu_memory() -> Iterator[None]:
 
 
 def computed_on(device: str, function: Callable[..., Tensor], *arrays: Any) -> np.ndarray:
-    """`function` of NumPy arrays, or of tables of them, as tensors on `device`.
-
-    Threads take turns: a capture needs the GPU alone, and replays share their buffers.
-    """
+    """`function` of NumPy arrays, or of tables of them, as tensors on `device`."""
     import torch
 
     def moved(item: Any) -> Any:
@@ -74,7 +73,7 @@ def computed_on(device: str, function: Callable[..., Tensor], *arrays: Any) -> n
             return {name: moved(array) for name, array in item.items()}
         return torch.tensor(item, device=device)
 
-    with _turn, gpu_memory(), torch.no_grad():
+    with SOLVING, gpu_memory(), torch.no_grad():
         return function(*map(moved, arrays)).numpy(force=True)
 
 

@@ -14,9 +14,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from marketloom.core.threads import parallel_map
 from marketloom.neural.sde.network import Network
-from marketloom.neural.sde.solvers import SOLVERS
 
 LONGEST_PAST = 255
 _BLOCKS, _BLOCK = 16, 256
@@ -29,7 +27,7 @@ class Filter:
     def __init__(self, network: Network, weights: Mapping[str, np.ndarray]) -> None:
         self._network, self._weights = network, dict(weights)
         self._steps = min(network.frame.length - 1, LONGEST_PAST)
-        states, summaries = zip(*parallel_map(self._members, range(_BLOCKS)), strict=True)
+        states, summaries = zip(*map(self._members, range(_BLOCKS)), strict=True)
         self._states, self._summaries = np.concatenate(states), np.concatenate(summaries)
 
     def states_after(self, moves: np.ndarray) -> np.ndarray:
@@ -50,7 +48,7 @@ class Filter:
         arrays["readout"] = np.concatenate([arrays["readout"], hidden])
         clock = np.arange(self._steps + 1.0)[None]
         drive = network.drive(random, _BLOCK, np.diff(clock), clock)
-        points, _ = SOLVERS[network.architecture.solver](network.field(arrays), state, drive)
+        points = network.solved(arrays, state, drive)
         moves = np.diff(points[network.warm_up :, :assets], axis=0)
         return points[-1, assets:].T.copy(), _summary(moves.transpose(2, 0, 1))
 

@@ -13,7 +13,6 @@ from marketloom.neural.device import computed_on
 from marketloom.neural.sde import conditions
 from marketloom.neural.sde.filtering import LONGEST_PAST, Filter
 from marketloom.neural.sde.network import Architecture, Network
-from marketloom.neural.sde.solvers import SOLVERS
 from marketloom.scenarios import Block, DailyCycle, ScenarioModel
 from marketloom.scenarios.calendar import seconds
 
@@ -54,7 +53,7 @@ class NeuralSDE(ScenarioModel):
             state[network.assets :] = random.choice(self.today, len(features)).T
         drive = network.drive(random, len(features), block.durations[None], block.stamps[None])
         if self.device == "cpu":
-            points, _ = SOLVERS[network.architecture.solver](network.field(arrays), state, drive)
+            points = network.solved(arrays, state, drive)
         else:
             from marketloom.neural.sde.generator import solve
 

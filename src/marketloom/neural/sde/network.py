@@ -12,6 +12,7 @@ import numpy as np
 
 from marketloom.core.errors import SettingError
 from marketloom.core.model import check_whole
+from marketloom.neural.device import SOLVING
 from marketloom.neural.sde import conditions
 from marketloom.neural.sde.drive import Drive
 from marketloom.neural.sde.field import Array, Arrays, Field, library, like
@@ -141,6 +142,11 @@ class Network:
     def field(self, arrays: Arrays) -> Field:
         """The field with the `arrays` that `assemble` gave."""
         return Field(arrays, *self.constants)
+
+    def solved(self, arrays: Arrays, state: np.ndarray, drive: Drive) -> np.ndarray:
+        """The (point, channel, path) solution, in NumPy and without gradients."""
+        with SOLVING:
+            return SOLVERS[self.architecture.solver](self.field(arrays), state, drive)[0]
 
     def _field_arrays(self, weights: Arrays) -> Arrays:
         """The weights in the units of the equation, less the links that the SDE does without."""

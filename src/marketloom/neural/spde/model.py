@@ -16,12 +16,11 @@ from marketloom.core.folder import Saved
 from marketloom.core.grid import Grid
 from marketloom.core.model import check_sample, check_whole
 from marketloom.core.paths import Paths
-from marketloom.core.threads import parallel_map
-from marketloom.neural.device import computed_on
+from marketloom.neural.device import SOLVING, computed_on
 from marketloom.neural.spde import between
 from marketloom.neural.spde.network import normals, solve
 from marketloom.neural.spde.scales import Ranks, Scale, Standard
-from marketloom.scenarios.blocks import Share, shares
+from marketloom.scenarios.blocks import shares
 from marketloom.scenarios.calendar import Calendar, instants, seconds
 
 MAX_PATH_VALUES = 1_000_000
@@ -62,11 +61,8 @@ class NeuralSPDE:
         """Paths `start` to `start + n - 1`. Path i depends only on `(seed, i)`."""
         check_sample(n, seed, start, self.length * len(self.output))
         values = np.empty((n, self.length, len(self.output)))
-
-        def draw(share: Share) -> None:
-            values[share.rows] = self._block(share.random)[share.kept]
-
-        parallel_map(draw, shares(n, seed, start, _BLOCK))
+        for random, kept, rows in shares(n, seed, start, _BLOCK):
+            values[rows] = self._block(random)[kept]
         if self.origin is None:
             return Paths(values, self._clock * self.calendar.step, self.output.channels)
         times = self.calendar.after(self.origin, self._clock) - self.origin
@@ -119,7 +115,7 @@ class NeuralSPDE:
             return [(late**power).mean((0, 1), float) for power in (1, 2)]
 
         streams = np.random.default_rng(seed).spawn(_ANCHOR_BLOCKS)
-        mean, square = np.mean(parallel_map(moments, streams), axis=0)
+        mean, square = np.mean([moments(random) for random in streams], axis=0)
         anchor = np.array([mean, np.sqrt(square - mean**2)], np.float32)
         return replace(self, weights=self.weights | {"anchor": anchor})
 
@@ -188,7 +184,8 @@ class NeuralSPDE:
     ) -> np.ndarray:
         if self.device == "cpu":
             later = solve(np, self.weights, first, normals(random, *first.shape), events)
-            return np.stack([first, *later])
+            with SOLVING:
+                return np.stack([first, *later])
         from marketloom.neural.spde.tensors import solve_tensors
 
         weights = {name: array for name, array in self.weights.items() if name != "events"}
