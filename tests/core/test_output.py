@@ -48,6 +48,14 @@ def test_inside_an_output_only_its_own_files_go(model):
     }
 
 
+def test_a_users_copy_of_an_output_in_a_folder_of_their_own_stays(model):
+    (model / "days/best").mkdir(parents=True)
+    (model / "days/best/1.csv").touch()
+    with whole_folder(model, overwrite=True, own=["days/*.csv"]):
+        pass
+    assert (model / "days/best/1.csv").exists()
+
+
 def test_a_folder_of_other_files_is_never_replaced(tmp_path):
     (tmp_path / "thesis.tex").touch()
     with pytest.raises(OutputError, match="other files"):

@@ -119,7 +119,9 @@ def _keep_users_files(target: Path, draft: Path, own: Collection[str]) -> None:
         if path.is_dir() and not path.is_symlink():
             return any(path.iterdir()) and all(map(is_ours, path.iterdir()))
         name = path.relative_to(target).as_posix()
-        return (draft / name).is_file() or any(fnmatchcase(name, pattern) for pattern in own)
+        # A star would also match the user's own folders on the way.
+        patterns = (pattern for pattern in own if pattern.count("/") == name.count("/"))
+        return (draft / name).is_file() or any(fnmatchcase(name, pattern) for pattern in patterns)
 
     def ours(folder: str, names: list[str]) -> list[str]:
         return [name for name in names if is_ours(Path(folder, name))]

@@ -40,7 +40,8 @@ def write_table(out: str | Path, pieces: Iterable[Columns], *, overwrite: bool =
 def _arrow(column: np.ndarray) -> Any:
     import pyarrow as pa
 
-    if column.dtype.kind not in "fiuM":
+    # Arrow lays only these out as NumPy does.
+    if column.dtype not in ("f8", "f4", "i8", "i4", "M8[s]", "M8[ms]", "M8[us]", "M8[ns]"):
         return pa.array(column)
     # `pa.array` imports pandas, which takes a quarter of a short simulation's time.
     data = pa.py_buffer(np.ascontiguousarray(column).view(np.uint8))
