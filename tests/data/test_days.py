@@ -187,11 +187,45 @@ def test_irregular_rows_are_ticks_whatever_their_price_is_called():
     assert trading_days(series).session.channel("volume").sum() == frame["size"].sum()
 
 
+def bouncing_bars():
+    frame = minute_bars()
+    return frame.assign(
+        open=frame.open + np.random.default_rng(0).choice([-0.01, 0.01], len(frame))
+    )
+
+
+@pytest.mark.parametrize(
+    ("first_days", "reason"),
+    [
+        (lambda frame: np.nan, "are missing"),
+        (lambda frame: 0, "are missing"),
+        (lambda frame: frame.close.shift(), "repeat"),
+        (lambda frame: frame.open * 1.002, "stay to one side"),
+        (lambda frame: frame.open[0], "stay to one side"),
+    ],
+)
+def test_one_day_of_false_opens_cannot_distort_the_spread(first_days, reason):
+    frame = bouncing_bars()
+    days = trading_days(frame.assign(open=frame.open.mask(frame.index < 390, first_days(frame))))
+    assert days.opens is None
+    assert f"ignored the bars' opens: they {reason}" in str(days.notes)
+    assert_holds(days, frame)
+
+
+def test_garbled_opens_stop_the_reading_only_if_they_are_the_price(tmp_path):
+    frame, file = bouncing_bars(), tmp_path / "ACME.csv"
+    garbled = frame.index % 100 == 50
+    frame.assign(open=frame.open.astype(str).mask(garbled, "1x.2.1")).to_csv(file, index=False)
+    np.testing.assert_allclose(trading_days(file).opens.ravel(), frame.open.mask(garbled))
+    with pytest.raises(DataError, match="is not a number"):
+        read(file, Reading(price="open"))
+
+
 def test_opens_are_kept_only_where_they_are_trades_of_their_own():
     frame = minute_bars()
     assert trading_days(frame).opens is None
     assert trading_days(frame.assign(open=frame.close)).opens is None
-    frame["open"] += 0.01
+    frame = bouncing_bars()
     days = trading_days(frame.drop(index=50))
     assert days.session.channels == ("close", "volume")
     np.testing.assert_array_equal(days.opens.ravel(), frame.open.mask(frame.index == 50))

@@ -73,3 +73,17 @@ def test_tables_side_by_side_keep_their_own_dates(tmp_path, titled):
     for series, frame in zip(read(tmp_path), frames, strict=True):
         assert_same(series, frame, "date")
     assert series.name.endswith("DAX")
+
+
+def test_a_column_named_like_a_run_does_not_turn_series_into_paths():
+    days = minute_bars()
+    days = days.assign(date=days.time.dt.date, time=days.time.dt.time, run=days.index // 390)
+    assert [len(series) for series in read(days)] == [len(days)]
+    bars = daily_bars()
+    halves = np.where(bars.index < len(bars) // 2, "train", "test")
+    for samples in ([halves, halves], ["one", "two"]):
+        both = [
+            bars.assign(symbol=s, sample=sample) for s, sample in zip("AB", samples, strict=True)
+        ]
+        assert [series.name for series in read(pd.concat(both))] == ["A", "B"]
+    assert kind_of(pd.concat([bars.assign(symbol="A", sample=n) for n in (1, 2)])) == "paths"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -49,11 +49,15 @@ def all_rows(
     timing: Timing | None,
     numbers: Iterable[int],
     texts: Iterable[int] = (),
+    optional: Collection[int] = (),
 ) -> Rows:
-    """The times, and these columns. Without a `timing`, rows are steps."""
+    """The times, and these columns. Without a `timing`, rows are steps.
+
+    Garbled cells in those `numbers` that are `optional` never stop the reading.
+    """
     if table.rows > MAX_ROWS and not table.limit:
         raise table.error(f"about {table.rows:,} rows is past the limit of {MAX_ROWS:,}")
-    (rows,) = batches(table, reading, timing, numbers, texts, whole=True)
+    (rows,) = batches(table, reading, timing, numbers, texts, optional, whole=True)
     return rows
 
 
@@ -63,6 +67,7 @@ def batches(
     timing: Timing | None,
     numbers: Iterable[int],
     texts: Iterable[int] = (),
+    optional: Collection[int] = (),
     *,
     whole: bool = False,
 ) -> Iterator[Rows]:
@@ -82,7 +87,7 @@ def batches(
             if late := {c for c in set(worded) - decorated if UNREADABLE in rows.numbers[c]}:
                 decorated |= late
                 break
-            _settle_garbled(table, timing, rows, done)
+            _settle_garbled(table, timing, rows, done, optional)
             done += len(rows.stamps)
             yield rows
         else:
@@ -142,7 +147,9 @@ def _converted(table: Table, timing: Timing | None, batch: pa.Table, done: int) 
     )
 
 
-def _settle_garbled(table: Table, timing: Timing | None, rows: Rows, done: int) -> None:
+def _settle_garbled(
+    table: Table, timing: Timing | None, rows: Rows, done: int, optional: Collection[int]
+) -> None:
     """A few garbled cells become missing; more than that means a form was misjudged."""
     allowed = max(1, (table.rows if table.limit else len(rows.stamps)) // 1000)
     undated = rows.stamps == NO_STAMP
@@ -155,7 +162,11 @@ def _settle_garbled(table: Table, timing: Timing | None, rows: Rows, done: int) 
         infinite = (values > _LARGEST) | (values < -_LARGEST)
         if infinite.any():
             garbled = np.flatnonzero((values == UNREADABLE) & ~undated)
-            if len(garbled) > allowed and table.types[column] == "VARCHAR":
+            if (
+                len(garbled) > allowed
+                and table.types[column] == "VARCHAR"
+                and column not in optional
+            ):
                 raise refuse([column], garbled[0], "a number; correct it, or check --decimal")
             values[infinite] = np.nan
     if timing and undated.any():

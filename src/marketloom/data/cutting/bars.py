@@ -10,10 +10,10 @@ from marketloom.core.paths import Paths
 from marketloom.core.words import count_of, listed
 from marketloom.data.arrays import carried_forward, last_of_runs
 from marketloom.data.clocks.session import Session
+from marketloom.data.cutting.opens import fault_in_opens
 from marketloom.data.series import SECOND, WHOLE_DAY, Series
 
 MAX_BARS = 200_000_000
-_MOST_COPIED_OPENS = 0.95
 _CHANNELS = ("close", "volume", "trades", "mid", "spread", "depth")
 
 
@@ -54,8 +54,11 @@ def day_bars(
                 keep &= ~bad
     if empty := int((counts[keep] == 0).sum()):
         notes.append(f"filled {count_of(empty, 'empty bar')} with the last price and no volume")
-    if (opens := _opens(series, rows, cells, grids)) is not None:
-        names, grids["open"] = [*names, "open"], opens
+    if keep.any() and (opens := _opens(series, rows, cells, grids)) is not None:
+        if fault := fault_in_opens(opens[keep], grids["close"][keep]):
+            notes.append(f"ignored the bars' opens: they {fault}")
+        else:
+            names, grids["open"] = [*names, "open"], opens
     values = np.stack([grids[name] for name in names], axis=-1)
     days = Paths(values, times, tuple(names), dates, np.full(len(dates), series.name))
     return days if keep.all() else days[keep], notes
@@ -94,17 +97,15 @@ def _grid(name: str, values: np.ndarray, cells: np.ndarray, shape: tuple[int, in
 def _opens(
     series: Series, rows: np.ndarray, cells: np.ndarray, grids: dict[str, np.ndarray]
 ) -> np.ndarray | None:
-    """The first trade of each bar, unless quotes say more or a vendor made it up from closes."""
+    """The first trade of each bar, unless quotes say more."""
     source = series.columns.get("close" if series.kind == "ticks" and not series.merged else "open")
     if source is None or "spread" in grids or "close" not in grids or not len(cells):
         return None
     first = np.flatnonzero(np.diff(cells, prepend=-1))
-    closes, opens = grids["close"], np.full(grids["close"].shape, np.nan)
+    opens = np.full(grids["close"].shape, np.nan)
     opens.ravel()[cells[first]] = source[rows[first]]
     opens[~(opens > 0) | (grids.get("volume", 1) == 0)] = np.nan
-    known = np.count_nonzero(~np.isnan(opens[:, 1:]))
-    copied = (np.count_nonzero(opens[:, 1:] == close) for close in (closes[:, :-1], closes[:, 1:]))
-    return opens if max(copied) < _MOST_COPIED_OPENS * known else None
+    return opens
 
 
 def _faults(

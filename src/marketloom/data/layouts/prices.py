@@ -67,7 +67,10 @@ def _kind_and_rows(
     """Bars are read at once, which is faster; ticks in batches, since they may not fit."""
     numbers = {c for roles in columns.assets.values() for c in _wanted(table, roles).values()}
     texts = [column for column in (columns.symbol, columns.label) if column is not None]
-    query = reading, columns.timing, sorted(numbers), texts
+    opens = {
+        r["open"] for r in columns.assets.values() if r.get("open") not in (None, r.get("close"))
+    }
+    query = reading, columns.timing, sorted(numbers), texts, opens
     kind: Kind = "bars"
     dated = columns.timing is not None and columns.timing.clock != "steps"
     if dated and len(columns.assets) == 1 and "open" not in next(iter(columns.assets.values())):

@@ -14,15 +14,20 @@ _TIME = (*NAMES["time"], *NAMES["date"])
 
 
 def fits(table: Table, reading: Reading) -> bool:
-    """Only where several runs share their times; otherwise the rows are one series."""
+    """Only where several runs of one symbol share their times; otherwise the rows are series."""
     run, time = table.find(*_RUN), table.find(*_STEP, *_TIME)
     if table.has("path", "step") or None in (run, time) or reading.column.keys() - {"label"}:
         return False
-    query = (
-        f"SELECT count(DISTINCT c{run}), count(DISTINCT c{time}), count(*) FROM {table.relation}"
-    )
-    runs, times, rows = (n - table.preamble for n in table.cursor.execute(query).fetchall()[0])
-    return runs > 1 and runs * times == rows
+    # Without steps, a time of day counts with its date.
+    date = table.find(*_STEP, *NAMES["date"])
+    when = f"c{time}" if date is None else f"c{time}, c{date}"
+    keys = [f"c{run}", when, f"c{run}, c{time}"]
+    if (symbol := table.find("symbol", "ticker")) is not None:
+        keys.append(f"c{symbol}")
+    distinct = ", ".join(f"count(DISTINCT ({key}))" for key in keys)
+    (counts,) = table.cursor.sql(f"SELECT count(*), {distinct} FROM {table.relation}").fetchall()
+    rows, runs, times, pairs, *symbols = (count - table.preamble for count in counts)
+    return runs > 1 and runs * times == pairs == rows and sum(symbols) <= 1
 
 
 def read(table: Table, reading: Reading) -> list[Paths]:
