@@ -13,6 +13,7 @@ from marketloom.realism.statistics import dependence
 from marketloom.realism.statistics.classifier import classifier_test
 from marketloom.realism.statistics.curves import ks_distance
 from marketloom.realism.statistics.ranks import Sample, pooled_ranks, rank_test
+from marketloom.realism.verdict import verdict
 from tests.realism.samples import toy_days
 
 
@@ -129,6 +130,22 @@ def test_a_changed_market_is_not_blamed_on_the_model():
     assert not comparison["verdict"]["wrong"]
     assert comparison["verdict"]["moved"] == ["Volatility"]
     assert "the market then changed" in comparison["verdict"]["headline"]
+
+
+@pytest.mark.parametrize("fault", [{"volatility": 1.7e-3, "spread": 0.5}, {"spread": 0}])
+def test_a_changed_market_does_not_excuse_a_bad_model(fault):
+    later, training = toy_days(20, 1, volatility=9e-3, spread=0.5), toy_days(60, 3, spread=0.5)
+    comparison = compare_days(later, toy_days(200, 2, **fault), training=training)
+    assert faults(comparison)["volatility"]["large"]
+    assert comparison["verdict"]["grade"] == "fail"
+
+
+def test_a_changed_market_does_not_excuse_facts_that_are_wrong_together():
+    comparison = compare_days(
+        toy_days(20, 1, volatility=6e-3), toy_days(200, 2), training=toy_days(40, 3)
+    )
+    comparison["classifier"] |= {"training_auc": 0.95, "training_caught": True}
+    assert verdict(comparison, "day")["grade"] == "fail"
 
 
 def test_training_days_show_a_fault_that_few_held_out_days_cannot():

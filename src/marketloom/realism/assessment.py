@@ -84,11 +84,13 @@ def _classifier(
     return test._asdict() | {
         "yardstick": real_against_real(real, training, seed),
         "training_auc": in_sample.auc if in_sample else None,
+        "training_caught": bool(in_sample and in_sample.caught),
     }
 
 
 def _finding(fact: Fact, column: int, tests: Mapping[str, RankTest]) -> dict[str, Any]:
     """`status` is ok, wrong, or moved where the real data changed after the training dates."""
+    finding: dict[str, Any] = {"status": "ok"}
     for against, test in tests.items():
         if not (fault := _fault(test, column)):
             continue
@@ -99,14 +101,17 @@ def _finding(fact: Fact, column: int, tests: Mapping[str, RankTest]) -> dict[str
         else:
             words = f"{fact.name}: too {'much' if sign > 0 else 'little'} variation"
         status = "moved" if "training" in tests and sign * in_sample < _SUGGESTIVE_Z else "wrong"
-        return {
+        finding = {
             "status": status,
             "aspect": aspect,
             "sign": sign,
             "against": against,
             "finding": words,
         }
-    return {"status": "ok"}
+        # A market that moved does not excuse a model that misses its training data too.
+        if status == "wrong":
+            break
+    return finding
 
 
 def _fault(test: RankTest, column: int) -> tuple[str, float] | None:
@@ -125,7 +130,7 @@ def _sized(finding: dict[str, Any], fact: Fact, values: Mapping[str, np.ndarray]
     """
     simulated = values["simulated"]
     known = {side: each for side, each in values.items() if side != "simulated"}
-    deviation = _deviation(np.concatenate(list(known.values())), simulated)
+    deviation = _deviation(list(known.values()), simulated)
     gaps = simulated.mean() - np.array([each.mean() for each in known.values()])
     sizes = shifts = series.ratio(gaps, deviation)
     large = _all_beyond(shifts, LARGE_SHIFT) and _all_beyond(gaps, fact.negligible)
@@ -140,10 +145,12 @@ def _sized(finding: dict[str, Any], fact: Fact, values: Mapping[str, np.ndarray]
     return finding | {"shift": shifts[0], "size": size, "large": large}
 
 
-def _deviation(real: np.ndarray, simulated: np.ndarray) -> float:
-    """Between real paths, unless they are too few or all alike."""
-    pooled = np.concatenate([real, simulated]).std()
-    deviation = real.std(ddof=1) if len(real) >= _ENOUGH_FOR_A_DEVIATION else simulated.std()
+def _deviation(real: list[np.ndarray], simulated: np.ndarray) -> float:
+    """Between real paths of one period, unless they are too few or all alike."""
+    pooled = np.concatenate([*real, simulated]).std()
+    within = np.concatenate([period - period.mean() for period in real])
+    enough = len(within) >= _ENOUGH_FOR_A_DEVIATION
+    deviation = within.std(ddof=len(real)) if enough else simulated.std()
     return deviation if deviation > 1e-6 * pooled else pooled
 
 
@@ -153,4 +160,4 @@ def _spread(values: np.ndarray) -> float:
 
 
 def _all_beyond(gaps: np.ndarray, limit: float) -> bool:
-    return bool((gaps > limit).all() or (gaps < -limit).all())
+    return bool((np.abs(gaps) > limit).all())

@@ -96,7 +96,7 @@ def _telling_auc(assessment: Assessment) -> float | None:
     auc = classifier["auc"]
     if classifier["training_auc"] is None:
         return auc
-    explained = auc < classifier["yardstick"] + _AUC_SLACK
+    explained = auc < classifier["yardstick"] + _AUC_SLACK and not classifier["training_caught"]
     return None if explained else min(auc, classifier["training_auc"])
 
 
