@@ -218,3 +218,27 @@ def test_bars_without_volume_or_without_times_are_still_days(market, real):
     assert bare["comparison"]["kind"] == "days"
     assert bare["comparison"]["facts"] == rows["comparison"]["facts"]
     assert evaluate(bars(days), real, length=32)["comparison"]["kind"] == "paths"
+
+
+def futures_curve(seed):
+    random = np.random.default_rng(seed)
+    level, slope = random.normal(size=(2, 300, 1)).cumsum(axis=1)
+    prices = 80 + level + np.arange(10) * (0.3 + 0.01 * slope) + random.normal(0, 0.01, (300, 10))
+    dates = pd.bdate_range("2020-01-01", periods=300, name="date")
+    return pd.DataFrame(prices, dates, [f"CL{n}" for n in range(1, 11)])
+
+
+@pytest.mark.parametrize(
+    "simulated_and_real",
+    [
+        lambda a, b: (a, b),
+        lambda a, b: (a[["CL1"]], b),
+        lambda a, b: (a, b.mask(b == b.iloc[5, 3])),
+        lambda a, b: (0 * a + np.random.default_rng(n).normal(size=a.shape) for n in (0, 1)),
+    ],
+    ids=["curves", "one by name", "a hole", "returns"],
+)
+def test_numbered_assets_are_not_taken_for_paths(simulated_and_real):
+    result = evaluate(*simulated_and_real(futures_curve(0), futures_curve(1)), length=8)
+    assert "as a path" not in str(result["notes"])
+    assert result["comparison"]["counts"]["real"] in range(290, 294)

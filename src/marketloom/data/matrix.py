@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from marketloom.core.errors import DataError
 from marketloom.core.paths import Paths
 from marketloom.core.timeline import Timeline
 from marketloom.data.book import Book
@@ -28,19 +27,13 @@ _MOST_OTHER_COLUMNS = 2
 def read_matrix(data: Any, reading: Reading) -> Timeline | None:
     """The numbers as written, with a channel for each column; None for any other kind of data.
 
-    That is a 2-D array, or one table with columns such as `sim_0`, `sim_1` and so on.
+    That is a 2-D array, or one table with columns such as `sim_0`, `sim_1` and so on. Missing
+    values are NaN.
     """
     if reading.price or reading.symbol or reading.column:
         return None
     with sources_of(data) as sources:
-        matrix = _of_source(sources[0], reading) if len(paired(sources)) == 1 else None
-    if matrix is not None and (missing := np.argwhere(~np.isfinite(matrix.values[0]))).size:
-        row, column = missing[0] + 1
-        raise DataError(
-            f"{sources[0].label} lacks the value in row {row:,} of numbered column {column:,}; "
-            "paths must be complete and of one length"
-        )
-    return matrix
+        return _of_source(sources[0], reading) if len(paired(sources)) == 1 else None
 
 
 def _of_source(source: Source, reading: Reading) -> Timeline | None:
@@ -88,15 +81,19 @@ def _of_table(table: Table, numbered: list[int], reading: Reading) -> Timeline |
     if timing and not table.headed:
         return None  # a vendor's bars
     rows = all_rows(table, reading, timing, numbered)
+    if len(rows.stamps) < 2:
+        return None
     order = np.argsort(rows.stamps, kind="stable")
     values = np.stack([rows.numbers[column][order] for column in numbered], axis=1)
     # Numbers as a header, or as an index, look like any others.
     values = values[1:] if _counts(values[0]) and not timing else values
-    values = values[:, 1:] if _counts(values[:, 0]) else values
+    if _counts(values[:, 0]):
+        values, numbered = values[:, 1:], numbered[1:]
+    matrix = replace(_timeline(values), channels=tuple(table.names[c] for c in numbered))
     if timing is None:
-        return _timeline(values)
+        return matrix
     dates, times = timing.dates_and_times(rows.stamps[None, order])
-    return replace(_timeline(values), times=times[0], dates=dates)
+    return replace(matrix, times=times[0], dates=dates)
 
 
 def _counts(values: np.ndarray) -> bool:

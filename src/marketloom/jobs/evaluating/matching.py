@@ -9,7 +9,13 @@ from marketloom.core.paths import Paths
 from marketloom.core.timeline import Timeline
 from marketloom.core.words import listed
 from marketloom.data.matrix import FEWEST_COLUMNS
-from marketloom.jobs.evaluating.shapes import as_paths, price_among, tell, usual_step
+from marketloom.jobs.evaluating.shapes import (
+    as_paths,
+    is_number_only,
+    price_among,
+    tell,
+    usual_step,
+)
 
 _MOST_BELOW_ZERO = 0.1
 _SPACING_SLACK = 2
@@ -77,7 +83,7 @@ def _of_one_asset(simulated: Paths, name: str, notes: list[str]) -> Paths:
 
 
 def _are_numbered(channels: tuple[str, ...]) -> bool:
-    return all(name.removeprefix("x").isdecimal() for name in channels)
+    return all(map(is_number_only, channels))
 
 
 def _are_returns(paths: Paths) -> bool:

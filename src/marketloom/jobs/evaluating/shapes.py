@@ -1,5 +1,6 @@
 """Paths in the shapes that other tools write: a row or a column each, or one trading day each."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,8 @@ _PRICE_NAMES = ("close", "price", "mid")
 def unpacked(simulated: Any, real: Any, reading: Reading) -> tuple[Any, Any, list[str]]:
     """Both sides, as `Paths` where numbered rows or columns are paths, and notes on that.
 
-    They are if the other side has one series. Two such tables stay a column for each asset if
-    they have the same columns, and time runs down more rows than that.
+    They are if the other side has one series, and no column has its name. Two such tables stay a
+    column for each asset if they have the same columns, and time runs down more rows than that.
     """
     sides = {"simulated": (simulated, Reading()), "real": (real, reading)}
     matrices = {
@@ -31,13 +32,12 @@ def unpacked(simulated: Any, real: Any, reading: Reading) -> tuple[Any, Any, lis
         and (matrix := read_matrix(data, how))
     }
     if len(matrices) == 1:
-        are_paths = _series_count(*sides["simulated" if "real" in matrices else "real"]) == 1
+        (matrix,) = matrices.values()
+        name, *others = _series_names(*sides["simulated" if "real" in matrices else "real"])
+        are_paths = not others and (is_number_only(name) or name not in matrix.channels)
     else:
         widths = {len(matrix.channels) for matrix in matrices.values()}
-        are_paths = len(widths) > 1 or any(
-            _rows_are_paths(matrix, side) or len(matrix.channels) > len(matrix.times)
-            for side, matrix in matrices.items()
-        )
+        are_paths = len(widths) > 1 or not all(_are_assets(m, side) for side, m in matrices.items())
     notes: list[str] = []
     found = {side: as_paths(matrix, side, notes) for side, matrix in matrices.items() if are_paths}
     return found.get("simulated", simulated), found.get("real", real), notes
@@ -45,6 +45,12 @@ def unpacked(simulated: Any, real: Any, reading: Reading) -> tuple[Any, Any, lis
 
 def as_paths(matrix: Timeline, side: str, notes: list[str]) -> Paths:
     """Each row or each column as a path of one price. `notes` is told which."""
+    if (missing := np.argwhere(~np.isfinite(matrix.values[0]))).size:
+        row, column = missing[0] + 1
+        raise DataError(
+            f"the {side} data lacks the value in row {row:,} of numbered column {column:,}; "
+            "paths must be complete and of one length"
+        )
     if by_row := _rows_are_paths(matrix, side):
         paths = Paths(matrix.values[0, :, :, None], np.arange(len(matrix.channels)), ("price",))
     else:
@@ -89,24 +95,49 @@ def usual_step(paths: Paths) -> float:
     return float(np.median(np.diff(paths.times))) if paths.times.shape[-1] > 1 else 1.0
 
 
+def is_number_only(name: str) -> bool:
+    """Whether a series has no name of its own, as an array's columns have none."""
+    return name.removeprefix("x").isdecimal()
+
+
+def _are_assets(matrix: Timeline, side: str) -> bool:
+    if len(matrix.channels) > len(matrix.times):
+        return False
+    if matrix.dates is not None:  # dates settle it where the values cannot, as with returns
+        return not _time_runs_across(matrix.values[0])
+    return not _rows_are_paths(matrix, side)
+
+
 def _rows_are_paths(matrix: Timeline, side: str) -> bool:
+    if (across := _time_runs_across(matrix.values[0])) is None:
+        raise DataError(
+            f"cannot tell which way time runs in the {side} data's {len(matrix.times):,} rows of "
+            f"{len(matrix.channels):,} values; if they are returns, turn them into prices first"
+        )
+    return across
+
+
+def _time_runs_across(values: np.ndarray) -> bool | None:
     """Time runs the way in which values change less: a price stays near its last one."""
-    values = matrix.values[0]
-    down, across = (np.abs(np.diff(values, axis=axis)).mean() for axis in (0, 1))
+
+    def size(changes: np.ndarray) -> float:
+        return np.abs(changes).sum(where=np.isfinite(changes)) / max(changes.size, 1)
+
+    steps = np.diff(values, axis=1)
+    down, across = size(np.diff(values, axis=0)), size(steps)
     if max(down, across) > _SMOOTHER * min(down, across):
-        return bool(across < down)
+        # A curve of futures or yields is smooth too, but keeps its shape from one row to the next.
+        return bool(across < down and size(np.diff(steps, axis=0)) > across)
     if np.array_equal(values[1:, :-1], values[:-1, 1:]):  # sliding windows read the same both ways
         return len(values) >= values.shape[1]
-    raise DataError(
-        f"cannot tell which way time runs in the {side} data's {len(values):,} rows of "
-        f"{values.shape[1]:,} values; if they are returns, turn them into prices first"
-    )
+    return None
 
 
-def _series_count(data: Any, reading: Reading) -> int:
+def _series_names(data: Any, reading: Reading) -> Sequence[str]:
     if is_model(data):
-        return len(data.sample(1, seed=0).channels)
+        return data.sample(1, seed=0).channels
     if isinstance(data, TradingDays):
-        return 1
-    ready = kind_of(data, reading) == "paths"
-    return len(read_paths(data, reading).channels if ready else read(data, reading))
+        return [data.symbol]
+    if kind_of(data, reading) == "paths":
+        return read_paths(data, reading).channels
+    return [series.name for series in read(data, reading)]
