@@ -21,6 +21,13 @@ def test_a_cycle_is_recovered_and_none_is_made_up():
     assert flat == pytest.approx(1, abs=0.02)
 
 
+def test_a_few_noisy_days_keep_the_height_of_a_smooth_cycle():
+    hours = np.arange(24 * 12 * 8 + 1) / 12
+    returns = log_returns(walk(1, len(hours))) * np.exp(np.cos(hours[1:, None] * np.pi / 12) / 2)
+    found = cycle_of(returns, hours).at(HOURS * 3600.0)[:, 0]
+    assert found == pytest.approx(SHAPE / np.sqrt(np.mean(SHAPE**2)), rel=0.15)
+
+
 def test_one_crash_does_not_come_back_every_day():
     returns = log_returns(walk(1, 2401))
     returns[0, 99] = -1

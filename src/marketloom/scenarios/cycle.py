@@ -1,12 +1,13 @@
 """The daily cycle of volatility, as a factor on each move (after Andersen and Bollerslev, 1997).
 
 The day is cut into slots of one step, or of five minutes if that is longer. A slot's factor is the
-mean size of the moves that end in it, shrunk toward the day's mean by the share
+mean size of the moves that end in it, cleaned of noise: in the cosine transform of its logarithm,
+each octave is multiplied by
 
-    noise / (noise + signal)
+    max(0, 1 - noise / the octave's mean square)
 
-where noise is the sampling variance of that mean across days, and signal is the variance between
-slots less the noise. So data without a cycle, or with too few days to show one, gets none.
+where noise is the sampling variance of a slot's logarithm. So a few days give a smooth cycle, many
+days bring out its detail, and data without a cycle gets next to none.
 """
 
 from __future__ import annotations
@@ -83,12 +84,20 @@ class DailyCycle:
 
 def _factors(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Each slot's factor, from the (day, slot) sums of the sizes of moves, and their numbers."""
+    from scipy.fft import dct, idct
+
     total = counts.sum(axis=0)
     sums = np.minimum(sums, _MOST_TIMES_MEAN * counts * sums.sum(axis=0) / total)
-    mean = sums.sum(axis=0) / total
-    noise = ((sums - counts * mean) ** 2).sum(axis=0) / total**2
-    signal = mean.var() - noise.mean()
-    if signal <= 0:
-        return np.ones(len(mean))
-    shrunk = mean.mean() + signal / (signal + noise) * (mean - mean.mean())
-    return (shrunk / np.sqrt(np.mean(shrunk**2))).clip(min=_SMALLEST_FACTOR)
+    if not sums.any():
+        return np.ones(len(total))
+    mean = (sums.sum(axis=0) / total).clip(min=_SMALLEST_FACTOR * sums.sum() / total.sum())
+    # A day that is wild throughout says nothing against the shape.
+    usual = counts * mean
+    level = sums.sum(axis=1, keepdims=True) / usual.sum(axis=1, keepdims=True).clip(min=1e-12)
+    noise = np.mean(((sums - level * usual) ** 2).sum(axis=0) / (total * mean) ** 2)
+    waves = dct(np.log(mean), norm="ortho")
+    for first in 2 ** np.arange(1, len(waves).bit_length() + 1) - 1:
+        octave = waves[first : 2 * first + 1]
+        octave *= max(0, 1 - noise * len(octave) / (octave @ octave + 1e-12))
+    factors = np.exp(idct(waves, norm="ortho"))
+    return factors / np.sqrt(np.mean(factors**2))
