@@ -35,6 +35,7 @@ def test_files_and_frames_hold_the_same_bars_on_successive_weekdays(cli, tmp_pat
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        (["paper", "recent.csv", "-n", 1], "put --given before it"),
         (["papr", "-n", 1], "not a model folder"),
         (["paper", "-n", 0], "-n must be"),
         (["paper", "-n", 10**9], "-n must be"),

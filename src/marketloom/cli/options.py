@@ -9,6 +9,8 @@ from typer import Argument, Option, echo
 from marketloom.core.assignments import parse_assignments
 
 Data = Annotated[list[Path], Argument(metavar="DATA...", help="Data files, or folders of them.")]
+# An option takes one value, so the rest of `--against A B C` or `--given A B C` arrives here.
+MoreData = Annotated[list[Path] | None, Argument(hidden=True, metavar="DATA")]
 ModelName = Annotated[
     str, Argument(metavar="MODEL", help="A model folder, a market's TOML file or a preset.")
 ]

@@ -1,6 +1,5 @@
 """Fit a generator to data, and report how real its output is."""
 
-from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from marketloom.core.errors import SettingError
 from marketloom.core.folder import write_model
 from marketloom.core.model import check_seed
-from marketloom.core.output import whole_folder
+from marketloom.core.output import optional_folder
 from marketloom.data import Reading
 from marketloom.jobs.fitting import Request
 from marketloom.neural.device import gpu_memory, resolve
@@ -56,7 +55,7 @@ def fit(
     title, family = MODELS[model]
     device = resolve(device)
     given = {name: value for name, value in options.items() if value is not None}
-    with nullcontext() if out is None else whole_folder(out, overwrite=overwrite) as draft:
+    with optional_folder(out, overwrite=overwrite) as draft:
         checkpoints = draft.checkpoints if draft else None
         request = Request(data, model, given, seed, reading or Reading(), checkpoints, device)
         with gpu_memory():

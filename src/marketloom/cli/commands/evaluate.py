@@ -16,8 +16,7 @@ def evaluate(
         list[Path], Option("--against", metavar="DATA...", help="Real data: files or folders.")
     ],
     out: options.OutFolder,
-    # An option takes one value, so the rest of `--against A B C` arrives here.
-    more: Annotated[list[Path] | None, Argument(hidden=True, metavar="DATA")] = None,
+    more: options.MoreData = None,
     n: Annotated[
         int | None, Option("-n", metavar="COUNT", help="How many days or paths to draw.")
     ] = None,

@@ -5,6 +5,7 @@ from typer import Option, echo
 
 from marketloom.cli import options
 from marketloom.cli.reading import with_reading
+from marketloom.core.errors import SettingError
 
 
 @with_reading
@@ -12,9 +13,11 @@ def simulate(
     model: options.ModelName,
     n: Annotated[int, Option("-n", metavar="COUNT", help="How many days or paths.")],
     out: Annotated[Path, Option("--out", metavar="FILE", help="A .csv or .parquet file.")],
+    more: options.MoreData = None,
     changes: options.Changes = None,
     given: Annotated[
-        list[Path] | None, Option("--given", metavar="DATA", help="Recent data to continue from.")
+        list[Path] | None,
+        Option("--given", metavar="DATA...", help="Recent data to continue from."),
     ] = None,
     fundamental: options.Fundamental = None,
     device: options.Device = "auto",
@@ -25,6 +28,9 @@ def simulate(
     reading: Any,
 ) -> None:
     """Draw new trading days or paths from a model."""
+    if more and not given:
+        raise SettingError(f"simulate takes one MODEL; if {more[0]} is data, put --given before it")
+
     from marketloom.jobs.simulate import simulate
 
     simulate(
@@ -33,7 +39,7 @@ def simulate(
         out,
         seed=seed,
         changes=options.parse_changes(changes),
-        given=given,
+        given=given and [*given, *(more or ())],
         fundamental=fundamental,
         reading=reading,
         device=device,
