@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from marketloom import Market
 from marketloom.core.errors import DataError
 from marketloom.core.folder import plain
 from marketloom.core.paths import Paths
@@ -167,3 +168,14 @@ def test_broken_days_are_refused(value, cause):
     broken.values[2, 7, 0] = value
     with pytest.raises(DataError, match=f"simulated days.*{cause}"):
         compare_days(toy_days(5, 1), broken)
+
+
+def test_days_that_replay_real_ones_are_caught_as_copies():
+    market = Market("paper").changed({"exchange.close": "11:00"})
+    real, fresh = market.sample(20, seed=1), market.sample(40, seed=2)
+    assert compare_days(real, fresh)["neighbours"]["copied"] == 0
+    found = compare_days(real, Paths.concatenate([real[:10], fresh[:30]]))["verdict"]
+    assert (found["grade"], found["wrong"][0]) == (
+        "fail",
+        "25% of the days are near copies of real ones.",
+    )

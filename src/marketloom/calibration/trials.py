@@ -10,10 +10,11 @@ import numpy as np
 
 from marketloom.calibration.objectives import Objective
 from marketloom.calibration.space import Space, Values
+from marketloom.core.checks import check_seed
 from marketloom.core.cluster import Workers
 from marketloom.core.days import are_days, built_like
 from marketloom.core.errors import MarketloomError, ModelError
-from marketloom.core.model import Model, check_seed
+from marketloom.core.model import Model
 from marketloom.core.paths import Paths
 from marketloom.core.progress import Advance, log
 

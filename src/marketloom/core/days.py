@@ -17,6 +17,9 @@ from marketloom.core.notebook import shown_rows, table_html
 from marketloom.core.paths import Paths
 from marketloom.core.words import count_of, date_span
 
+# Days from here on share no random draws with those that a user simulates or trades.
+FIRST_UNSEEN_DAY = 2**20
+
 SUMMED = ("volume", "trades")
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from marketloom.core.checks import check_seed, check_whole
 from marketloom.core.cluster import workers
-from marketloom.core.model import check_seed, check_whole
 from marketloom.core.progress import progress
 from marketloom.execution.costs.outcome import Outcome, measure
 from marketloom.execution.costs.replay import Replay

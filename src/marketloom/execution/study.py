@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from marketloom.core.checks import check_number
 from marketloom.core.errors import SettingError
 from marketloom.execution.comparison import describe_setup
 from marketloom.execution.costs.estimates import daily_figures, interval
@@ -19,7 +20,7 @@ from marketloom.execution.paired import run_paired
 from marketloom.execution.strategies.builtin import TWAP
 from marketloom.execution.strategies.history import History
 from marketloom.execution.trading.trader import Trader, Trial
-from marketloom.execution.window import Window, check_number
+from marketloom.execution.window import Window
 from marketloom.market import SECOND, Market
 
 SIZES: Sequence[float] = (0.001, 0.003, 0.01, 0.03, 0.1)

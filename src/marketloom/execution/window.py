@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from marketloom.core.checks import check_number, is_number
 from marketloom.core.errors import SettingError
 from marketloom.market import SECOND, MarketSettings
 from marketloom.market.exchange.records import MAX_ORDER_SIZE
@@ -82,24 +82,13 @@ class Window:
         return min(2 * self.end - self.start, self.close)
 
 
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) or (isinstance(value, Real) and not isinstance(value, bool))
-
-
-def check_number(name: str, value: Any, low: float, high: float) -> float:
-    """`value` as a float, refused by name unless it is a number in range."""
-    if not (_is_number(value) and low <= value <= high):
-        raise SettingError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}")
-    return float(value)
-
-
 def check_interval(interval: Any, duration: float) -> None:
     check_number("interval", interval, duration / MAX_TIMER_WAKES, 86_400)
 
 
 def whole_units(amount: Any, unit: float) -> int | None:
     """How many ticks or lots `amount` is, or None unless it is a whole number of them."""
-    if not (_is_number(amount) and abs(amount) < 1e100):
+    if not (is_number(amount) and abs(amount) < 1e100):
         return None
     units = float(amount) / unit
     if abs(units - round(units)) > 1e-6 + 1e-14 * abs(units):

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from marketloom import calibration
+from marketloom.core.checks import check_seed
 from marketloom.core.cluster import workers
 from marketloom.core.days import TradingDays
 from marketloom.core.errors import SettingError
-from marketloom.core.model import Model, check_seed
+from marketloom.core.model import Model
 from marketloom.core.output import Draft, optional_folder
 from marketloom.core.progress import log
 from marketloom.data import Reading

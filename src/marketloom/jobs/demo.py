@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from marketloom.calibration import Parameter, Space
+from marketloom.core.checks import check_seed
 from marketloom.core.days import TradingDays
 from marketloom.core.hours import parse_clock
-from marketloom.core.model import check_seed
 from marketloom.core.output import optional_folder
 from marketloom.core.progress import log
 from marketloom.jobs.calibrate import calibrate, save

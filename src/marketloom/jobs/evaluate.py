@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from marketloom.core.checks import check_seed, check_whole
 from marketloom.core.days import TradingDays
 from marketloom.core.errors import DataError, SettingError
-from marketloom.core.model import Model, check_seed, check_whole, is_model
+from marketloom.core.model import Model, is_model
 from marketloom.core.output import recover
 from marketloom.core.paths import Paths
 from marketloom.data import Reading, kind_of, read

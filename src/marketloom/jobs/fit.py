@@ -4,9 +4,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from marketloom.core.checks import check_seed
 from marketloom.core.errors import SettingError
 from marketloom.core.folder import write_model
-from marketloom.core.model import check_seed
 from marketloom.core.output import optional_folder
 from marketloom.data import Reading
 from marketloom.jobs.fitting import Request

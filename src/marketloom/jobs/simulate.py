@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from marketloom.core.checks import check_seed, check_whole
 from marketloom.core.cluster import workers
 from marketloom.core.errors import SettingError
-from marketloom.core.model import Model, check_seed, check_whole
+from marketloom.core.model import Model
 from marketloom.core.paths import Paths
 from marketloom.core.progress import progress
 from marketloom.core.tables import Columns, write_table

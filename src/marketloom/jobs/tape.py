@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from marketloom.core.checks import check_whole
 from marketloom.core.errors import SettingError
 from marketloom.core.folder import write_result
-from marketloom.core.model import Model, check_whole
+from marketloom.core.model import Model
 from marketloom.core.output import whole_folder
 from marketloom.core.progress import progress
 from marketloom.core.threads import parallel_map

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from marketloom.core.checks import check_seed, check_whole
 from marketloom.core.errors import ModelError
-from marketloom.core.model import check_seed, check_whole
 from marketloom.market.agents import AGENT_TYPES
 from marketloom.market.agents.base import AgentSettings
 from marketloom.market.engine import loop

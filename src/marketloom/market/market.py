@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from marketloom.core.checks import check_sample
 from marketloom.core.days import TradingDays, dates_of
 from marketloom.core.errors import SettingError
 from marketloom.core.folder import Saved, write_model
-from marketloom.core.model import Model, check_sample
+from marketloom.core.model import Model
 from marketloom.core.notebook import table_html
 from marketloom.core.paths import Paths
 from marketloom.core.threads import parallel_map, thread_count

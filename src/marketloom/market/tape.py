@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from marketloom.compiled import entry
+from marketloom.core.checks import check_whole
 from marketloom.core.days import dates_of
 from marketloom.core.errors import SettingError
-from marketloom.core.model import check_whole
 from marketloom.market.day import Day
 from marketloom.market.engine.world import SECOND
 from marketloom.market.exchange.queues import join_queue, shrink

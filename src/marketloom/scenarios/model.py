@@ -9,9 +9,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from marketloom.core.checks import check_sample
 from marketloom.core.errors import ModelError
 from marketloom.core.folder import Saved
-from marketloom.core.model import check_sample
 from marketloom.core.paths import Paths
 from marketloom.core.threads import parallel_map
 from marketloom.core.words import listed

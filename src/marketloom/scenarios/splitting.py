@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from marketloom.core.checks import check_whole
 from marketloom.core.errors import DataError, SettingError
-from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
 from marketloom.core.timeline import without_closures
 from marketloom.scenarios.calendar import Calendar, seconds

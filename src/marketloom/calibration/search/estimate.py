@@ -11,8 +11,8 @@ from marketloom.calibration.search.polish import polish, whole_best
 from marketloom.calibration.space import Space, Values
 from marketloom.calibration.split import LEVEL, resampled_weights
 from marketloom.calibration.trials import BATCH, Trials
+from marketloom.core.checks import check_whole
 from marketloom.core.errors import SettingError
-from marketloom.core.model import check_whole
 from marketloom.core.progress import progress
 
 SEARCHES = ("cma", "grid")

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from marketloom.core.checks import check_whole
 from marketloom.core.errors import DataError, SettingError
-from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
 from marketloom.core.timeline import Timeline
 from marketloom.core.words import count_of

@@ -9,11 +9,12 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from marketloom.core.checks import check_number
 from marketloom.core.errors import SettingError
 from marketloom.execution.costs.replay import Replay
 from marketloom.execution.trading.blotter import Blotter
 from marketloom.execution.trading.desk import Desk
-from marketloom.execution.window import Window, check_number
+from marketloom.execution.window import Window
 from marketloom.market import Day, Market
 from marketloom.market.exchange.records import Request
 

@@ -2,9 +2,10 @@
 
 import math
 
+from marketloom.core.checks import check_number
 from marketloom.core.errors import SettingError
 from marketloom.execution.environments.base import TradingEnv
-from marketloom.execution.window import Window, check_number, lots_of
+from marketloom.execution.window import Window, lots_of
 from marketloom.market import Market
 from marketloom.market.exchange.records import BUY, SELL
 

@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from marketloom.core.assignments import parse_assignments
+from marketloom.core.checks import check_number
 from marketloom.core.errors import SettingError
 from marketloom.core.progress import log
 from marketloom.execution.strategies.base import Strategy, blame
 from marketloom.execution.strategies.builtin import BUILT_IN, BuiltIn
 from marketloom.execution.strategies.history import History
 from marketloom.execution.trading.trader import Trader
-from marketloom.execution.window import Window, check_interval, check_number, lots_of
+from marketloom.execution.window import Window, check_interval, lots_of
 from marketloom.market import SECOND, Market
 
 Choice = str | BuiltIn | Strategy | type[Strategy]

@@ -4,14 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
+from marketloom.core.days import FIRST_UNSEEN_DAY
 from marketloom.core.paths import Paths
 from marketloom.execution.window import Window
 from marketloom.market import SECOND, Market
 from marketloom.market.conditions.scenario import ScenarioSettings
 
 _DAYS = 60
-# Far from the days that are traded, so that no schedule is fitted to its own test.
-_FIRST_DAY = 2**20
 _VOLATILITY_BARS = 5
 
 
@@ -29,7 +28,7 @@ class History:
 
     @cached_property
     def _days(self) -> Paths:
-        return self._market.sample(_DAYS, seed=0, start=_FIRST_DAY)
+        return self._market.sample(_DAYS, seed=0, start=FIRST_UNSEEN_DAY)
 
     def lots_by(self, times: np.ndarray) -> np.ndarray:
         """The mean volume between the open and each time."""

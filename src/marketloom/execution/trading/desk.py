@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from marketloom.core.checks import check_number, check_whole
 from marketloom.core.errors import SettingError
 from marketloom.core.hours import format_clock
-from marketloom.core.model import check_whole
 from marketloom.execution.trading.blotter import Blotter, Fill, Order, OrderType
-from marketloom.execution.window import Window, check_number, whole_units
+from marketloom.execution.window import Window, whole_units
 from marketloom.market import SECOND, Day
 from marketloom.market.exchange.records import BUY, MAX_ORDER_SIZE, SELL, Request
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from marketloom.core.days import TradingDays, built_like
+from marketloom.core.days import FIRST_UNSEEN_DAY, TradingDays, built_like
 from marketloom.core.paths import Paths
 from marketloom.market import Market
 
@@ -42,7 +42,7 @@ def on_bars_of(real: TradingDays, market: Market, seed: int) -> tuple[Market, Pa
     """The market with the real days' length of bar, and its days for the report."""
     market = market.changed({"exchange.bar_seconds": round(real.bar_seconds)})
     count = max(REPORT_DAYS // _bars_to_merge(real), _FEWEST_REPORT_DAYS)
-    return market, built_like(market.sample(count, seed=seed), real.paths)
+    return market, built_like(market.sample(count, seed=seed, start=FIRST_UNSEEN_DAY), real.paths)
 
 
 def _bars_to_merge(days: TradingDays) -> int:

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from marketloom.core.days import TradingDays, are_days, built_like
+from marketloom.core.checks import check_sample
+from marketloom.core.days import FIRST_UNSEEN_DAY, TradingDays, are_days, built_like
 from marketloom.core.errors import DataError, SettingError
-from marketloom.core.model import Model, check_sample
+from marketloom.core.model import Model
 from marketloom.core.paths import Paths
 from marketloom.core.progress import progress
 from marketloom.data import Reading, kind_of, read, read_books, read_paths, trading_days
@@ -94,13 +95,15 @@ def _drawn(model: Any, real: Paths, n: int | None, seed: int) -> Paths:
     enough = np.clip(_DAYS_FOR_EACH_REAL * len(real), _USUAL_DAYS, _MOST_DAYS)
     n = n or int(np.clip(_USUAL_BARS // len(real.times), _FEWEST_DAYS, enough))
     check_sample(n, seed, 0, 10 * real.values[0].size)
+    first = 0
     if hasattr(model, "tape"):
+        first = FIRST_UNSEEN_DAY
         # A market's bar length is only how it reports; its days are the same.
         model = model.changed({"exchange.bar_seconds": round(np.diff(real.times).min())})
     parts = []
     with progress("Simulating days", n) as advance:
         for start in range(0, n, _CHUNK):
-            part = model.sample(min(_CHUNK, n - start), seed=seed, start=start)
+            part = model.sample(min(_CHUNK, n - start), seed=seed, start=first + start)
             parts.append(built_like(part, real))
             advance(len(part))
     return Paths.concatenate(parts)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from marketloom.core.checks import check_whole
 from marketloom.core.errors import DataError, SettingError
 from marketloom.core.grid import Grid
-from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
 from marketloom.data import read_field
 from marketloom.jobs.evaluating.fields import judge_model

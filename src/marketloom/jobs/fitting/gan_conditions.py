@@ -14,8 +14,8 @@ from marketloom.core.paths import Paths
 from marketloom.neural.gan import DayGAN
 from marketloom.realism import day_facts, on_one_scale
 from marketloom.realism.days.facts import slow_lag
-from marketloom.realism.paths.neighbours import neighbour_check
 from marketloom.realism.statistics.curves import ks_distance
+from marketloom.realism.statistics.neighbours import neighbour_check
 
 _GENERATED, _MOST_REAL = 512, 2048
 # The paper's table pairs a KS distance of 0.10 with p = 0.37, which takes about this many a side.

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from marketloom.baselines import BASELINES
+from marketloom.core.checks import check_whole
 from marketloom.core.errors import ModelError, SettingError
 from marketloom.core.hours import DAY
-from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
 from marketloom.core.timeline import Timeline
 from marketloom.data import align, kind_of, read_paths

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from marketloom.core.checks import check_whole
 from marketloom.core.days import volumes
 from marketloom.core.errors import DataError
-from marketloom.core.model import check_whole
 from marketloom.core.paths import Paths
 from marketloom.neural.checkpoint import Checkpoint
 from marketloom.neural.gan.form import Form

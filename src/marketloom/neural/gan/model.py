@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from marketloom.core.checks import check_sample
 from marketloom.core.days import dates_of
 from marketloom.core.errors import SettingError
 from marketloom.core.folder import Saved
-from marketloom.core.model import check_sample
 from marketloom.core.paths import Paths
 from marketloom.neural.device import gpu_memory
 from marketloom.neural.gan.form import Form

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from marketloom.core.checks import check_whole
 from marketloom.core.errors import SettingError
-from marketloom.core.model import check_whole
 from marketloom.neural.checkpoint import Checkpoint
 from marketloom.neural.optimiser import Optimiser
 from marketloom.neural.sde import rivals

@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
+from marketloom.core.checks import check_whole
 from marketloom.core.errors import SettingError
-from marketloom.core.model import check_whole
 from marketloom.neural.device import SOLVING
 from marketloom.neural.sde import conditions
 from marketloom.neural.sde.drive import Drive

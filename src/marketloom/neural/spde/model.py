@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from marketloom.core.checks import check_sample, check_whole
 from marketloom.core.errors import DataError, SettingError
 from marketloom.core.folder import Saved
 from marketloom.core.grid import Grid
-from marketloom.core.model import check_sample, check_whole
 from marketloom.core.paths import Paths
 from marketloom.neural.device import SOLVING, computed_on
 from marketloom.neural.spde import between

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from marketloom.core.checks import check_seed
 from marketloom.core.days import built_like, prices, returns, volumes
 from marketloom.core.errors import DataError
 from marketloom.core.hours import format_clock
-from marketloom.core.model import check_seed
 from marketloom.core.paths import Paths
 from marketloom.core.words import count_of, date_span
 from marketloom.realism.assessment import assess, check_finite
@@ -22,6 +22,7 @@ from marketloom.realism.days.facts import (
 from marketloom.realism.days.symbols import on_one_scale, symbol_count
 from marketloom.realism.statistics import curves, dependence, series
 from marketloom.realism.statistics.curves import Curve
+from marketloom.realism.statistics.neighbours import neighbour_check, neighbour_faults
 from marketloom.realism.verdict import verdict
 
 _PROFILE_POINTS = 36
@@ -63,13 +64,17 @@ def compare_days(
         f"from {format_clock(real.times[0])} to {format_clock(real.times[-1])}"
     )
 
+    known, made = (sides.get("training", real), sides["simulated"])
+    neighbours = neighbour_check(*(np.log(prices(days))[..., None] for days in (known, made)))
+
     sides = {side: days[curves.thinned(len(days))] for side, days in sides.items()}
     block = dependence.blocks(sides["real"])
     moves = {side: BP * returns(days) for side, days in sides.items()}
     drawn = {side: _curves(sides[side], moves["real"]) for side in ("real", "simulated")}
     return assessment | {
         "kind": "days",
-        "verdict": verdict(assessment, "day", notes=notes),
+        "verdict": verdict(assessment, "day", neighbour_faults(neighbours, "day"), notes),
+        "neighbours": neighbours,
         "description": description,
         "measures": curves.pooled_measures(_tails, moves, block, seed),
         "distances": [_distance(moves, lag, real, block, seed) for lag in _lags(moves["real"])],

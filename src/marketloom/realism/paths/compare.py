@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from marketloom.core.model import check_seed
+from marketloom.core.checks import check_seed
 from marketloom.core.paths import Paths
 from marketloom.core.words import count_of, date_span
 from marketloom.realism.assessment import assess
 from marketloom.realism.paths.baselines import check_baselines, mean_error, standing, winners
 from marketloom.realism.paths.facts import Channels
 from marketloom.realism.paths.measures import path_measures, risk_faults
-from marketloom.realism.paths.neighbours import neighbour_check, neighbour_faults
 from marketloom.realism.statistics import curves, dependence, marginals, series
 from marketloom.realism.statistics.curves import Curve
+from marketloom.realism.statistics.neighbours import neighbour_check, neighbour_faults
 from marketloom.realism.verdict import verdict
 
 _DRAWN_CHANNELS = 3
@@ -58,7 +58,7 @@ def compare_paths(
 
     few = {side: rows[curves.thinned(len(rows))] for side, rows in changes.items()}
     drawn = {s: _curves(channels, rows, few["real"]) for s, rows in few.items() if s != "training"}
-    faults = neighbour_faults(neighbours) + risk_faults(
+    faults = neighbour_faults(neighbours, "path") + risk_faults(
         channels, measures, changes["simulated"], assessment["independent"], seed
     )
     steps = np.arange(channels.points)

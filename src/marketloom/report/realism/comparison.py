@@ -173,8 +173,8 @@ def _neighbours(check: Saved) -> Section:
     def mark(failed: bool, word: str) -> Marked:
         return Marked(word, "bad") if failed else Marked("ok", "good")
 
-    copied = ["Paths that nearly copy a real one", f"{check['copied']:.1%}", "0%"]
-    variety = ["Distance between paths, as a multiple of real ones'", check["variety"], "1"]
+    copied = ["Share that nearly copy a real one", f"{check['copied']:.1%}", "0%"]
+    variety = ["Distance between them, as a multiple of real ones'", check["variety"], "1"]
     rows = [
         [*copied, mark(check["memorised"], "memorised")],
         [*variety, mark(check["collapsed"], "collapsed")],

@@ -1,4 +1,4 @@
-"""Nearest neighbpicked, to catch a model that copies its data or repeats itself.
+"""Nearest neighbours, to catch a model that copies its data or repeats itself.
 
 Distances are between paths' returns, relative to the size of those returns, so that quiet paths do
 not look like copies of each other.
@@ -44,14 +44,14 @@ def neighbour_check(known: np.ndarray, generated: np.ndarray) -> dict[str, Any]:
     }
 
 
-def neighbour_faults(check: Mapping[str, Any]) -> list[str]:
+def neighbour_faults(check: Mapping[str, Any], noun: str) -> list[str]:
     """What `neighbour_check` found, in words."""
     faults = []
     if check["memorised"]:
-        faults.append(f"{check['copied']:.0%} of the paths are near copies of real ones.")
+        faults.append(f"{check['copied']:.0%} of the {noun}s are near copies of real ones.")
     if check["collapsed"]:
         faults.append(
-            f"The paths repeat each other: they lie only {check['variety']:.0%} as far apart as "
+            f"The {noun}s repeat each other: they lie only {check['variety']:.0%} as far apart as "
             "real ones."
         )
     return faults
