@@ -1,5 +1,6 @@
 """Lanes, strips, bands, tiles and threads change nothing."""
 
+import os
 import subprocess
 import sys
 import tracemalloc
@@ -85,6 +86,23 @@ def test_threads_do_not_change_a_bit(monkeypatch):
         loss = score(x, brownian(70, 50, 3, seed=1).astype("f4"), RBF())
         outcomes.append((loss.item(), torch.autograd.grad(loss, x)[0].tolist()))
     assert outcomes[0] == outcomes[1]
+
+
+def test_a_processor_without_avx_gives_the_same_values_and_gradients(tmp_path):
+    # It has another width of slot, which is also that of Arm.
+    code = (
+        "import torch; from marketloom.signature import RBF, gram\n"
+        "x, y = torch.load('paths'); values = gram(x, y, RBF(), tolerance=1e-6)\n"
+        "values.sum().backward(); torch.save((values, x.grad, y.grad), 'found')"
+    )
+    x, y = leaf(brownian(5, 20, 3)), leaf(brownian(7, 13, 3, seed=1))
+    torch.save((x, y), tmp_path / "paths")
+    generic = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=tmp_path, env=generic)
+    truth = oracle(x, y, 1.0)
+    expected = truth, *torch.autograd.grad(truth.sum(), (x, y))
+    for ours, theirs in zip(torch.load(tmp_path / "found"), expected, strict=True):
+        assert (ours - theirs).norm() <= 1e-6 * theirs.norm()
 
 
 def test_stopping_to_compile_an_order_does_not_change_a_bit():

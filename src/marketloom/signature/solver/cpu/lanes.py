@@ -20,10 +20,11 @@ intrinsic: Any = numba.extending.intrinsic
 _FEATURES = getattr(numba.config, "CPU_FEATURES", None)
 if _FEATURES is None:
     _FEATURES = codegen.get_host_cpu_features()
-# At least two registers to a slot: one works while the other waits for its last result.
-SLOT_BYTES = 128 if "+avx512f" in _FEATURES else 64
+# Two registers to a slot or more: one works while the other waits for its last result. AVX2 has
+# too few registers for that.
+SLOT_BYTES = 128 if "+avx512f" in _FEATURES else 32 if "+avx2" in _FEATURES else 64
 # Rows of the static kernel that share each load. Two sums for each fill half of the registers.
-SHARED_ROWS = 4 if "+avx512f" in _FEATURES else 2
+SHARED_ROWS = 2 if SLOT_BYTES == 64 else 4
 
 
 class Vector(types.Type):

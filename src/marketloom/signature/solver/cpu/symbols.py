@@ -41,7 +41,8 @@ class VectorSymbol(Symbol):
             return self._call(_FUNCTIONS[operation], *values)
         if operation in ("max", "min"):
             first_wins = builder.fcmp_ordered(">" if operation == "max" else "<", *values)
-            return builder.select(first_wins, *values)
+            # Without the fence, a running extreme in memory becomes a masked store: slow on AMD.
+            return self._call("arithmetic.fence", builder.select(first_wins, *values))
         if operation == "decay":
             return self._decay().value
         return {"both": builder.and_, "where": builder.select}[operation](*values)
