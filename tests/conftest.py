@@ -4,8 +4,6 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
-from marketloom.cli import main
-
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -28,6 +26,7 @@ class Outcome(NamedTuple):
 @pytest.fixture
 def cli(capsys):
     """Run the command line in this process."""
+    from marketloom.cli import main  # not at the top, so that tests/gpu runs on Python 3.12
 
     def run(*arguments):
         with pytest.raises(SystemExit) as stop:

@@ -5,27 +5,25 @@ import inspect
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import event
 
 from marketloom.core.progress import log
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 # Counting references to arrays passed between functions can triple a loop's time. Turning it off
 # forbids allocation, so Python makes every array.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
-def inner(**options: Any) -> Callable[[Function], Function]:
+def inner[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """Compile a function that only compiled code calls."""
     wrappers: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return numba.njit(**(_OPTIONS | wrappers | options))
 
 
-def entry(**options: Any) -> Callable[[Function], Function]:
+def entry[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """Compile a function that Python calls, and cache it on disk."""
 
     def compile_entry(function: Function) -> Function:

@@ -59,7 +59,7 @@ def test_a_grid_gives_a_cell_and_an_interval_no_finer_than_its_cells():
 
 
 def test_other_parameters_make_up_for_a_rounded_one():
-    def crowd(count: int, size):
+    def crowd(count: int, size: NotImported):  # noqa: F821
         return Walk(count * size, count / 5 - 1)
 
     result = fitted(crowd, {"count": (1, 9), "size": (0, 3)})

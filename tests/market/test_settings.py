@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from marketloom import MarketloomError, load
+from marketloom.core.assignments import parse_assignments
 from marketloom.core.errors import SettingError
 from marketloom.market import PRESETS, Day, Market, MarketSettings
 from marketloom.market.agents import RESIDENTS
@@ -152,3 +153,10 @@ def test_a_file_starts_from_a_preset_and_a_folder_keeps_everything(tmp_path):
     )
     EVERYTHING.save(tmp_path)
     assert output(load(tmp_path)) == output(EVERYTHING)
+
+
+@pytest.mark.parametrize("time", ["10:30", "10:30:00"])
+def test_a_time_of_day_needs_no_quotes(tmp_path, time):
+    (tmp_path / "short.toml").write_text(f'preset = "paper"\nexchange.close = {time}')
+    assert Market(tmp_path / "short.toml").settings.exchange.close == "10:30"
+    assert parse_assignments([f"until={time}"]) == {"until": time}

@@ -10,6 +10,7 @@ rest a Riemann sum. eta, H and rho match simulated moments of the logarithm of t
 from typing import ClassVar
 
 import numpy as np
+lazy from scipy.optimize import least_squares
 
 from marketloom.baselines.baseline import Baseline
 from marketloom.core.threads import parallel_map
@@ -69,8 +70,6 @@ def variance_ratio(
 
 
 def _match(moves: np.ndarray, normals: np.ndarray) -> tuple[float, ...]:
-    from scipy.optimize import least_squares
-
     def simulated(shape: np.ndarray) -> np.ndarray:
         return np.sqrt(variance_ratio(*normals, *shape)) * normals[0]
 

@@ -11,6 +11,8 @@ from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
+lazy from arch import arch_model
+lazy from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from marketloom.baselines.baseline import Baseline
 from marketloom.core.errors import ModelError
@@ -28,9 +30,6 @@ class Garch(Baseline):
 
     @staticmethod
     def estimate(training: Examples) -> dict[str, np.ndarray]:
-        from arch import arch_model
-        from scipy.special import ndtr, ndtri, stdtr, stdtrit
-
         channels = len(training.frame.channels)
         most = int(np.clip(_MOST_VALUES // channels, _FEWEST_MOVES, _MOST_MOVES))
         moves = training.unit_moves(most).reshape(-1, channels)

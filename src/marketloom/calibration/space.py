@@ -1,7 +1,5 @@
 """The parameters that are varied. Searches see each range as the unit interval."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

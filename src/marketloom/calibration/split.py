@@ -1,6 +1,7 @@
 """Real paths are split and resampled by date, since the symbols of one date move together."""
 
 import numpy as np
+lazy from scipy.special import ndtri, stdtrit
 
 from marketloom.core.errors import DataError, SettingError
 from marketloom.core.paths import Paths
@@ -33,8 +34,6 @@ def resampled_weights(real: Paths, count: int, random: np.random.Generator) -> n
 
     With few blocks a plain bootstrap is too narrow, so its spread is widened to Student's.
     """
-    from scipy.special import ndtri, stdtrit
-
     block = dependence.blocks(real)
     blocks = max(block.max() + 1, 2)
     upper = (1 + LEVEL) / 2

@@ -151,7 +151,7 @@ class Trials:
         for file in filter(None, files):
             try:
                 saved = np.load(file)
-            except (OSError, ValueError, EOFError):
+            except OSError, ValueError, EOFError:
                 break
             outcomes.append(saved if saved.ndim else str(saved))
         probe = next((i for i, found in enumerate(outcomes) if not isinstance(found, str)), None)
@@ -174,7 +174,7 @@ def _attempt(simulate: Simulator, measure: Callable[[Paths], np.ndarray], job: J
     try:
         with np.errstate(all="ignore"):
             found = measure(simulate(*job))
-    except (MemoryError, ImportError):
+    except MemoryError, ImportError:
         raise
     except Exception as error:
         kind = "" if isinstance(error, MarketloomError) else f"{type(error).__name__}: "

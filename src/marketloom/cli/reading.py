@@ -13,6 +13,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from marketloom.core.errors import SettingError
+lazy from marketloom.data import Reading
 
 _HEADING = "Reading data (inferred where left out)"
 _OPTIONS: dict[str, tuple[Any, str, str]] = {
@@ -68,8 +69,6 @@ def _reading(options: dict[str, Any]) -> Any:
     # The readers are slow to import, and most simulations read nothing.
     if all(value is None or value is False for value in options.values()):
         return None
-    from marketloom.data import Reading
-
     options["column"] = dict(map(_role_and_column, options.get("column") or ()))
     return Reading(**options)
 

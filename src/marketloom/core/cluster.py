@@ -7,15 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from marketloom import __version__
 from marketloom.core.errors import MarketloomError, SettingError
 from marketloom.core.progress import log
 from marketloom.core.threads import parallel_map, thread_count
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 CONNECT_SECONDS = 4
 SECONDS_WITHOUT_WORKERS = 30
@@ -33,7 +30,7 @@ class Workers:
         """How many items can run at once."""
         return thread_count()
 
-    def map(
+    def map[Item, Result](
         self, function: Callable[[Item], Result], items: Iterable[Item], ahead: int | None = None
     ) -> Iterator[Result]:
         """`function` of each item, in order, with at most `ahead` results waiting to be read."""
@@ -72,7 +69,7 @@ class _Cluster(Workers):
     def slots(self) -> int:
         return max(sum(self._client.nthreads().values()), 1)
 
-    def map(
+    def map[Item, Result](
         self, function: Callable[[Item], Result], items: Iterable[Item], ahead: int | None = None
     ) -> Iterator[Result]:
         import cloudpickle

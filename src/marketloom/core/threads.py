@@ -5,12 +5,8 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
 
 from marketloom.core.errors import SettingError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _NAME = "marketloom-worker"
 
@@ -26,7 +22,9 @@ def thread_count() -> int:
     return int(setting)
 
 
-def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def parallel_map[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item]
+) -> list[Result]:
     """`function` of each item, in order. A call from inside the pool runs in place."""
     items, threads = list(items), thread_count()
     if threads == 1 or len(items) < 2 or threading.current_thread().name.startswith(_NAME):

@@ -1,18 +1,15 @@
 """An order book with several levels, as every reader returns it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from marketloom.core.hours import Hours
 from marketloom.core.notebook import shown_rows, table_html
 from marketloom.data.series import Clock, Series
 
-if TYPE_CHECKING:
-    import pandas as pd
+type Messages = pd.DataFrame  # as a field's own type, it would import pandas
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,7 +37,7 @@ class Book:
     trade_prices: np.ndarray | None = None
     trade_sizes: np.ndarray | None = None
     halted: np.ndarray | None = None
-    messages: pd.DataFrame | None = None
+    messages: Messages | None = None
     hours: Hours | None = None
     notes: tuple[str, ...] = ()
 

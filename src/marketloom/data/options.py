@@ -1,7 +1,5 @@
 """What the user says about their data, where the files cannot."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
@@ -98,7 +96,7 @@ def _check_zone(option: str, zone: str | None) -> None:
     try:
         if zone is not None:
             ZoneInfo(zone)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise SettingError(
             f"{option} {zone!r} is not a time zone; give a name such as America/New_York or UTC"
         ) from None

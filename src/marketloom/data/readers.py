@@ -1,11 +1,9 @@
 """The front door: any data to clean series, books or ready-made paths."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 
@@ -25,8 +23,6 @@ from marketloom.data.options import Reading
 from marketloom.data.series import Series
 from marketloom.data.tables import Source, Table, opened, sources_of
 from marketloom.data.tables.frames import array_paths
-
-Item = TypeVar("Item")
 
 
 def read(data: Any, reading: Reading | None = None) -> list[Series]:
@@ -110,7 +106,7 @@ def read_each(content: Content, data: Any, reading: Reading) -> list[Any]:
     return _from_each_table(data, reading, lambda table, reading: read_as(content, table, reading))
 
 
-def _from_each_table(
+def _from_each_table[Item](
     data: Any, reading: Reading, function: Callable[[Table, Reading], list[Item]]
 ) -> list[Item]:
     def items(source: Source) -> list[Item]:

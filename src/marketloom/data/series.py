@@ -1,22 +1,18 @@
 """One instrument's rows, as every reader returns them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
+lazy import pandas as pd
 
 from marketloom.core.hours import DAY, Hours, format_clock
 from marketloom.core.notebook import shown_rows, table_html
 from marketloom.core.timeline import usual_step
 from marketloom.core.words import count_of
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 SECOND = 1_000_000
 WHOLE_DAY = DAY * SECOND
@@ -81,8 +77,6 @@ class Series:
 
     def to_frame(self) -> pd.DataFrame:
         """The rows as a pandas frame, indexed by `times`."""
-        import pandas as pd
-
         frame = pd.DataFrame(self.columns, pd.Index(self.times, name="time"))
         frame = frame if self.labels is None else frame.assign(label=self.labels)
         return frame.tz_localize("UTC") if self.clock == "utc" else frame

@@ -1,10 +1,11 @@
 """One day of a backtest in full, for looking at what a strategy did."""
 
-from __future__ import annotations
+from __future__ import annotations  # or the fields' types would import pandas
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+lazy import pandas as pd
 
 from marketloom.execution.strategies.choices import Choices, traders_of
 from marketloom.execution.trading.blotter import own_trades
@@ -12,11 +13,7 @@ from marketloom.execution.trading.session import Session
 from marketloom.execution.trading.trader import Trial
 from marketloom.execution.window import Window
 from marketloom.market import SECOND, Market
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from marketloom.market.tape import Tape
+lazy from marketloom.market.tape import Tape
 
 
 class TradedDay(NamedTuple):
@@ -40,10 +37,6 @@ def trade_day(
     seed: int = 0,
 ) -> TradedDay:
     """The day that `backtest` runs with the same arguments. Several strategies trade together."""
-    import pandas as pd
-
-    from marketloom.market.tape import Tape
-
     window = Window.between(market.settings, start, end, interval)
     traders = traders_of(strategy, market, window, quantity, latency_ms)
     session = Session(market, Trial(window, traders))

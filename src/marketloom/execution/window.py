@@ -1,7 +1,5 @@
 """When an order is worked, and the times at which its effect is read."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any

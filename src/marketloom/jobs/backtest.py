@@ -1,19 +1,15 @@
 """Test trading strategies in a market that reacts to them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from marketloom.execution import Choices, Window, check_days, compare_strategies, traders_of
 from marketloom.jobs.delivery import delivered
 from marketloom.jobs.load import load_market
 from marketloom.market import Market
 from marketloom.report import Result, backtest_page, backtest_summary
-
-if TYPE_CHECKING:
-    from marketloom.data import Reading
+lazy from marketloom.data import Reading
 
 
 def backtest(

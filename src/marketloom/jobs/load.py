@@ -1,11 +1,9 @@
 """Open a model: a saved folder, a market's TOML file or a preset."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from marketloom.core.errors import ModelError, SettingError
 from marketloom.core.folder import damaged, read_model
@@ -14,10 +12,9 @@ from marketloom.core.output import recover
 from marketloom.core.paths import Paths
 from marketloom.core.timeline import without_closures
 from marketloom.neural.device import resolve
-
-if TYPE_CHECKING:
-    from marketloom.data import Reading
-    from marketloom.market import Market
+lazy from marketloom import data
+lazy from marketloom.data import Reading
+lazy from marketloom.market import Market
 
 # A saved kind is `package` or `package.variant`; the package's `restore(saved, folder)` opens it.
 _PACKAGES = {
@@ -65,8 +62,6 @@ def load_market(
     reading: Reading | None = None,
 ) -> Market:
     """`load`, for a job that needs an order book."""
-    from marketloom.market import Market
-
     market = load(model, changes, fundamental=fundamental, reading=reading)
     if not isinstance(market, Market):
         raise ModelError(
@@ -91,8 +86,6 @@ def _value_paths(source: Any, reading: Reading | None) -> Model | Paths:
         return _open(source)
     if isinstance(source, Paths) or is_model(source):
         return source
-    from marketloom import data
-
     kind = data.kind_of(source, reading)
     if kind == "paths":
         return data.read_paths(source, reading)
@@ -105,8 +98,6 @@ def _open(model: str | Path) -> Model:
     path = Path(model)
     recover(path)
     if not path.is_dir():
-        from marketloom.market import Market
-
         return Market(model)
     saved = read_model(path)
     package = _PACKAGES.get(saved.kind.partition(".")[0])

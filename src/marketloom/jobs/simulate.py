@@ -1,13 +1,12 @@
 """Draw new trading days or paths from a model."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from marketloom.core.checks import check_seed, check_whole
 from marketloom.core.cluster import workers
@@ -18,11 +17,8 @@ from marketloom.core.progress import progress
 from marketloom.core.tables import Columns, write_table
 from marketloom.jobs.load import load
 from marketloom.neural.device import resolve
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from marketloom.data import Reading
+lazy from marketloom.data import Reading, align, read_field
+lazy from marketloom.neural.spde import NeuralSPDE
 
 MAX_VALUES_IN_A_FILE = 10**10
 MAX_VALUES_IN_A_FRAME = 5 * 10**8
@@ -68,15 +64,10 @@ def simulate(
     if out is not None:
         write_table(out, pieces, overwrite=overwrite)
         return None
-    import pandas as pd
-
     return pd.concat(map(pd.DataFrame, pieces), ignore_index=True)
 
 
 def _history(model: Model, given: Any, reading: Reading | None) -> Paths:
-    from marketloom.data import align, read_field
-    from marketloom.neural.spde import NeuralSPDE
-
     if not isinstance(model, NeuralSPDE):
         return align(given, reading, allow_one=True)
     return read_field(given, reading, seconds=model.calendar.step, levels=len(model.grid) // 2)

@@ -1,11 +1,12 @@
 """Write every trade, quote and change of depth of simulated days."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pyarrow as pa
+lazy from pyarrow import csv
 
 from marketloom.core.checks import check_whole
 from marketloom.core.errors import SettingError
@@ -15,10 +16,8 @@ from marketloom.core.output import whole_folder
 from marketloom.core.progress import progress
 from marketloom.core.threads import parallel_map
 from marketloom.jobs.load import load_market
-
-if TYPE_CHECKING:
-    from marketloom.data import Reading
-    from marketloom.market.tape import Tape
+lazy from marketloom.data import Reading
+lazy from marketloom.market.tape import Tape
 
 MAX_DAYS = 10_000
 
@@ -74,9 +73,6 @@ def _write_parquet(day: Tape, levels: int, folder: Path) -> None:
 
 
 def _write_lobster(day: Tape, levels: int, folder: Path) -> None:
-    import pyarrow as pa
-    from pyarrow import csv
-
     messages, book = day.lobster(levels)
     messages["time"] = messages["time"].map("{:.9f}".format)
     symbol, hours = re.sub(r"[^A-Za-z0-9.]+", "-", day.exchange.symbol), day.exchange.hours

@@ -1,12 +1,9 @@
 """One trading day, run straight through or step by step."""
 
-from __future__ import annotations
-
 import copy
 import math
 import zlib
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,9 +18,7 @@ from marketloom.market.engine.world import SECOND
 from marketloom.market.exchange.quotes import read_depth
 from marketloom.market.exchange.records import Request, with_room
 from marketloom.market.settings import MAX_ORDERS_PER_DAY
-
-if TYPE_CHECKING:
-    from marketloom.market.market import Market
+lazy from marketloom.market.market import Market
 
 _LONGEST_EMPTY_SECONDS = 1800
 

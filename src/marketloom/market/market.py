@@ -1,15 +1,14 @@
 """The agent-based market as a model: settings in, trading days out."""
 
-from __future__ import annotations
-
 import reprlib
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import tomli_w
 
 from marketloom.core.checks import check_sample
 from marketloom.core.days import TradingDays, dates_of
@@ -24,9 +23,7 @@ from marketloom.market.conditions.driver import Driver
 from marketloom.market.day import Day
 from marketloom.market.engine.bars import CHANNELS
 from marketloom.market.settings import PRESETS, MarketSettings, read_settings
-
-if TYPE_CHECKING:
-    from marketloom.market.tape import Tape
+lazy from marketloom.market.tape import Tape
 
 _spare = threading.local()
 _MOST_SPARE_ORDERS = 2**21
@@ -108,8 +105,6 @@ class Market:
 
     def tape(self, day: int = 0, *, seed: int = 0) -> Tape:
         """Every order, trade and quote of one day."""
-        from marketloom.market.tape import Tape
-
         engine = Day(self, recording=True).open(day, seed=seed)
         engine.advance()
         engine.check_alive()
@@ -117,8 +112,6 @@ class Market:
 
     def save(self, folder: Path) -> None:
         """Write the model into a folder, with a `market.toml` to read or to start from."""
-        import tomli_w
-
         if self.driver:
             raise SettingError("a driven market cannot be saved; save it before `driven_by`")
         tables = self.settings.model_dump(mode="json", exclude_none=True)

@@ -75,8 +75,9 @@ class Calendar:
 
     def _months(self, origin: float, count: int) -> np.ndarray:
         first = instants(np.array(origin)).astype("datetime64[M]")
-        months = first + round(self.step / _MONTH) * np.arange(count + 1)
-        begins, ends = seconds(months.astype("M8[s]")), seconds((months + 1).astype("M8[s]"))
+        month = np.timedelta64(1, "M")
+        months = first + round(self.step / _MONTH) * np.arange(count + 1) * month
+        begins, ends = seconds(months.astype("M8[s]")), seconds((months + month).astype("M8[s]"))
         last_days = ends - DAY + origin % DAY
         if last_days[0] == origin:
             return last_days

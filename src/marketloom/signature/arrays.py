@@ -2,13 +2,13 @@
 
 import sys
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from marketloom.core.errors import DataError
 
-Array: TypeAlias = Any  # a NumPy array or a Torch tensor
+type Array = Any  # a NumPy array or a Torch tensor
 
 _IS_GPU = "is_cuda"  # under Triton's interpreter, another device can stand in
 

@@ -16,7 +16,6 @@ lengths, and are used as given. Every function takes:
 
 import math
 from collections.abc import Callable
-from typing import TypeAlias
 
 from marketloom.core.errors import DataError, SettingError
 from marketloom.signature.arrays import Array
@@ -25,7 +24,7 @@ from marketloom.signature.mapped import MappedKernel
 from marketloom.signature.static.base import StaticKernel
 from marketloom.signature.static.linear import Linear
 
-Static: TypeAlias = StaticKernel | Callable[[Array, Array], Array] | None
+type Static = StaticKernel | Callable[[Array, Array], Array] | None
 
 _LINEAR = Linear()
 

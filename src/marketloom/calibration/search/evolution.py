@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+lazy import cma
 
 from marketloom.calibration.trials import Trials
 
@@ -18,8 +19,6 @@ def evolve(trials: Trials, start: np.ndarray, budget: int) -> tuple[np.ndarray, 
     """
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        import cma
-
     width = len(start)
     options = {
         "bounds": [0, 1],

@@ -15,6 +15,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.linalg import eigh
+lazy from scipy.optimize import minimize
 
 from marketloom.calibration.objectives import Objective
 
@@ -106,8 +108,6 @@ class Surrogate:
 
     def _flat_directions(self) -> np.ndarray:
         """Unit vectors along which the days change no more than noise would make them seem to."""
-        from scipy.linalg import eigh
-
         # A plane's slopes: a quadratic's are poorly known where the centre is on a range's edge.
         slopes = np.linalg.pinv(self._basis[:, : self._linear.stop])[1:]
         curvature, noise = slopes @ self._between @ slopes.T, slopes * self._variances @ slopes.T
@@ -119,8 +119,6 @@ class Surrogate:
     def _lowest(
         self, square: np.ndarray, linear: np.ndarray, start: np.ndarray, fixed: Mapping[int, float]
     ) -> np.ndarray:
-        from scipy.optimize import minimize
-
         (first, second), (centre, axes) = self._pairs, self.region
         unit = np.abs(square.diagonal()[1:]).max() or 1.0
 

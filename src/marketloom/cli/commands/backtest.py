@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+import marketloom
 from marketloom.cli import options, trading
 from marketloom.cli.reading import with_reading
 
@@ -57,11 +58,9 @@ def backtest(
     reading: Any,
 ) -> None:
     """Test trading strategies in a market that reacts to them."""
-    from marketloom.jobs.backtest import backtest
-
     # What a strategy prints must not end up inside the JSON.
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        result = backtest(
+        result = marketloom.backtest(
             model,
             strategy or "twap",
             quantity,

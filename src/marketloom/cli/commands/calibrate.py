@@ -3,9 +3,11 @@ from typing import Annotated, Any
 
 from typer import Option
 
+import marketloom
 from marketloom.cli import options
 from marketloom.cli.reading import with_reading
 from marketloom.core.errors import SettingError
+lazy from marketloom.calibration import BUDGET
 
 
 @with_reading
@@ -55,10 +57,7 @@ def calibrate(
     """Fit an order-book market to intraday bars, and write the model and a report."""
     ranges = _parse_ranges(vary or [])
 
-    from marketloom.calibration import BUDGET
-    from marketloom.jobs.calibrate import calibrate
-
-    result = calibrate(
+    result = marketloom.calibrate(
         data,
         out=out,
         market=market,

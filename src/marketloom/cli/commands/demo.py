@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+import marketloom
 from marketloom.cli import options
 
 _FOLDER = "marketloom-demo"
@@ -21,8 +22,6 @@ def demo(
     as_json: options.Json = False,
 ) -> None:
     """Calibrate to days simulated from hidden parameters, and show truth beside estimate."""
-    from marketloom.jobs.demo import demo
-
     folders = (Path(f"{_FOLDER}-{number}" if number > 1 else _FOLDER) for number in count(1))
     out = out or next(folder for folder in folders if overwrite or not folder.exists())
-    options.show(demo(out, seed=seed, overwrite=overwrite), as_json)
+    options.show(marketloom.demo(out, seed=seed, overwrite=overwrite), as_json)

@@ -3,6 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import marketloom
 from marketloom.cli import options
 from marketloom.cli.reading import with_reading
 
@@ -30,9 +31,7 @@ def evaluate(
     reading: Any,
 ) -> None:
     """Compare a model, or a file of simulated data, with real data and write a report."""
-    from marketloom.jobs.evaluate import evaluate
-
-    result = evaluate(
+    result = marketloom.evaluate(
         model,
         [*against, *(more or ())],
         out=out,

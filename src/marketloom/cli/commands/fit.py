@@ -2,6 +2,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+import marketloom
 from marketloom.cli import options
 from marketloom.cli.reading import with_reading
 from marketloom.core.errors import SettingError
@@ -70,9 +71,7 @@ def fit(
     }
     settings |= {name: value for name, value in named.items() if value is not None}
 
-    from marketloom.jobs.fit import fit
-
-    result = fit(
+    result = marketloom.fit(
         data,
         out,
         model=model,

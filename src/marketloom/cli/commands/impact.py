@@ -2,7 +2,9 @@ from typing import Annotated
 
 from typer import Option
 
+import marketloom
 from marketloom.cli import options, trading
+lazy from marketloom.execution import PARTICIPATIONS, SIZES
 
 
 def impact(
@@ -34,10 +36,7 @@ def impact(
     as_json: options.Json = False,
 ) -> None:
     """Measure price impact against order size and participation, and its decay."""
-    from marketloom.execution import PARTICIPATIONS, SIZES
-    from marketloom.jobs.impact import impact
-
-    result = impact(
+    result = marketloom.impact(
         model,
         sizes=sizes or SIZES,
         participations=participations or PARTICIPATIONS,

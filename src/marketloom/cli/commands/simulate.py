@@ -3,6 +3,7 @@ from typing import Annotated, Any
 
 from typer import Option, echo
 
+import marketloom
 from marketloom.cli import options
 from marketloom.cli.reading import with_reading
 from marketloom.core.errors import SettingError
@@ -31,9 +32,7 @@ def simulate(
     if more and not given:
         raise SettingError(f"simulate takes one MODEL; if {more[0]} is data, put --given before it")
 
-    from marketloom.jobs.simulate import simulate
-
-    simulate(
+    marketloom.simulate(
         model,
         n,
         out,

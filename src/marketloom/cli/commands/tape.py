@@ -2,6 +2,7 @@ from typing import Annotated, Any
 
 from typer import Option, echo
 
+import marketloom
 from marketloom.cli import options
 from marketloom.cli.reading import with_reading
 
@@ -25,9 +26,7 @@ def tape(
     reading: Any,
 ) -> None:
     """Write a market's trades, quotes and depth, or its LOBSTER files."""
-    from marketloom.jobs.tape import tape
-
-    tape(
+    marketloom.tape(
         model,
         n,
         out,

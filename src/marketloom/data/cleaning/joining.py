@@ -52,7 +52,7 @@ def _of_one_name(parts: list[Series], strictly: bool) -> list[Series]:
     intervals = {part.interval for part in parts if len(part) > 20}
     if len({(part.kind, part.clock) for part in parts}) > 1 or len(intervals) > 1:
         problem = "differ in kind, bar length or time zone (--stamp-zone)"
-    elif any(map(_disagree, ordered, ordered[1:])):
+    elif any(map(_disagree, ordered, ordered[1:], strict=False)):
         problem = "have different prices at the same times"
     else:
         return [_whole(ordered).noted(f"joined {len(parts)} files")]

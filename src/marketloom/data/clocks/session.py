@@ -5,8 +5,6 @@ the regular session inside extended hours. Failing that, the hours are those at 
 start and stop, in whichever zones keep them still.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple, cast
 
 import numpy as np

@@ -5,8 +5,6 @@ the two change to summer time on different dates, whole days open and close an h
 from the rest. Only the right pair of rules moves them back.
 """
 
-from __future__ import annotations
-
 from itertools import product
 from typing import NamedTuple
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+lazy import pandas as pd
 
 from marketloom.data.series import SECOND, Series
 
@@ -21,8 +22,6 @@ def in_zone(stamps: np.ndarray, zone: str) -> np.ndarray:
     """UTC stamps as a clock in `zone` shows them."""
     if zone == "UTC":
         return stamps
-    import pandas as pd
-
     local = pd.DatetimeIndex(stamps.view("M8[us]"), tz="UTC").tz_convert(zone).tz_localize(None)
     return local.to_numpy().view(np.int64)
 
@@ -31,8 +30,6 @@ def from_zone(stamps: np.ndarray, zone: str, summer: np.ndarray | bool = True) -
     """The inverse of `in_zone`. `summer` settles the hour that a clock shows twice."""
     if zone == "UTC":
         return stamps
-    import pandas as pd
-
     times = pd.DatetimeIndex(stamps.view("M8[us]"))
     zoned = times.tz_localize(zone, np.broadcast_to(summer, stamps.shape), "shift_forward")
     return zoned.tz_convert(None).to_numpy().view(np.int64)
@@ -42,8 +39,6 @@ def to_utc(series: Series, zone: str) -> Series:
     """A series in file order whose stamps, if they carry no zone, were written in `zone`."""
     if series.clock != "naive":
         return series
-    import pandas as pd
-
     order = slice(None, None, -1 if series.stamps[0] > series.stamps[-1] else 1)
     written = series.stamps[order]
     # The hour that repeats in autumn is summer time until the stamps turn back.

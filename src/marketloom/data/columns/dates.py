@@ -1,7 +1,5 @@
 """Dates and times written as text: from a few examples to the formats that parse them all."""
 
-from __future__ import annotations
-
 import re
 
 from marketloom.data.columns.timing import Timing

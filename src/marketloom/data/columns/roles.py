@@ -1,7 +1,5 @@
 """Work out which columns of a table of prices hold what."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,11 +1,10 @@
 """Run a table's query, and answer for the cells that did not parse."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+lazy import pyarrow as pa
 
 from marketloom.core.errors import DataError
 from marketloom.core.threads import parallel_map
@@ -16,9 +15,6 @@ from marketloom.data.options import Reading
 from marketloom.data.series import NO_STAMP, SECOND
 from marketloom.data.tables import Table
 from marketloom.data.tables.header import too_long
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 MAX_ROWS = 200_000_000
 BATCH_ROWS = 1_000_000
@@ -107,8 +103,6 @@ def _other_columns(table: Table, timing: Timing | None, texts: Sequence[int]) ->
 
 def _query(table: Table, select: dict[str, str], done: int, whole: bool) -> Iterator[pa.Table]:
     """The rows after the header and the `done` that follow it."""
-    import pyarrow as pa
-
     skip = table.preamble + done
     columns = ", ".join(f'{sql} AS "{name}"' for name, sql in select.items())
     limit = f"LIMIT {table.preamble + table.limit}" if table.limit else ""

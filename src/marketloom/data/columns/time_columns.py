@@ -1,7 +1,5 @@
 """Find a table's time columns, and write the SQL that turns them into microseconds."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Lay one series on its session's grid of bars, and leave out the days that are not whole."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from marketloom.core.days import SUMMED

@@ -1,7 +1,5 @@
 """Cut intraday series into trading days of regular bars."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Read a field on a grid: order books, or a table of time, position and value."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

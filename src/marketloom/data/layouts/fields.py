@@ -81,7 +81,9 @@ def _on_grid(
         return table.error(f"{table.row_text(filled[row])} {problem}")
 
     if (faulty := lacking[:, filled].sum(axis=0) > 0).any():
-        raise refuse(faulty.argmax(), "lacks its time, position or value; a grid must be complete")
+        raise refuse(
+            int(faulty.argmax()), "lacks its time, position or value; a grid must be complete"
+        )
     # Positions that were computed may differ in their last bits from one time to the next.
     distinct, columns = np.unique(places[filled], return_inverse=True)
     positions, merged = np.unique([float(f"{x:.10g}") for x in distinct], return_inverse=True)

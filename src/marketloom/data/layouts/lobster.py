@@ -1,11 +1,10 @@
 """LOBSTER's pairs of files: a message for each event, and the book after it."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 
 import numpy as np
+lazy import pandas as pd
 
 from marketloom.core.errors import DataError
 from marketloom.core.hours import DAY, Hours
@@ -55,8 +54,6 @@ def fits(table: Table, reading: Reading) -> bool:
 
 def read(table: Table, reading: Reading) -> list[Book]:
     """One day's book, from the table of its messages."""
-    import pandas as pd
-
     source, partner = table.source, table.source.partner
     assert partner is not None
     messages = _numbers(table, reading, len(_FIELDS))
@@ -121,7 +118,8 @@ def _numbers(table: Table, reading: Reading, width: int | None) -> np.ndarray:
     values = np.stack(list(all_rows(table, reading, None, range(width or filled)).numbers.values()))
     blank = ~(np.abs(values) < 2.0**63)
     if (partial := blank.any(axis=0) & ~blank.all(axis=0)).any():
-        raise table.error(f"{table.row_text(partial.argmax())} is incomplete; is it cut short?")
+        row = table.row_text(int(partial.argmax()))
+        raise table.error(f"{row} is incomplete; is it cut short?")
     return np.ascontiguousarray(values.T[~blank[0]] if blank[0].any() else values.T)
 
 

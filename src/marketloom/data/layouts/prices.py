@@ -1,7 +1,5 @@
 """Any table of bars, trades or quotes. Its columns are found by name and by content."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import replace

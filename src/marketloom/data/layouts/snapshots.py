@@ -1,7 +1,5 @@
 """Order books with one snapshot a row, such as Databento's MBP and Tardis's."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

@@ -1,19 +1,14 @@
 """Data frames and arrays, in memory or in their own files, as Arrow tables."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
+lazy import pyarrow as pa
 
 from marketloom.core.errors import DataError
 from marketloom.core.paths import Paths
 from marketloom.data.tables.sources import Source
-
-if TYPE_CHECKING:
-    import pandas as pd
-    import pyarrow as pa
 
 # An unnamed index of smaller integers only numbers the rows.
 _EARLIEST_NUMERIC_DATE = 19000101
@@ -21,9 +16,6 @@ _EARLIEST_NUMERIC_DATE = 19000101
 
 def arrow_table(source: Source) -> pa.Table:
     """A pandas, Polars, Arrow or NumPy object, or a Feather, Parquet or .npy file."""
-    import pandas as pd
-    import pyarrow as pa
-
     content = source.content
     try:
         if isinstance(content, Path):
@@ -55,8 +47,6 @@ def array_paths(array: np.ndarray) -> Paths:
 
 
 def _array_frame(array: np.ndarray) -> pd.DataFrame:
-    import pandas as pd
-
     if array.dtype.names:
         return pd.DataFrame(array)
     if array.ndim not in (1, 2):
@@ -70,9 +60,6 @@ def _names(array: np.ndarray) -> tuple[str, ...]:
 
 
 def _from_pandas(frame: pd.DataFrame) -> pa.Table:
-    import pandas as pd
-    import pyarrow as pa
-
     levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
     index = [
         (level.name or "", level)

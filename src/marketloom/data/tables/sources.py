@@ -1,7 +1,5 @@
 """From what the user passed to a flat list of files and in-memory tables."""
 
-from __future__ import annotations
-
 import bz2
 import lzma
 import os

@@ -1,7 +1,5 @@
 """An open table: its names, its first cells, and the SQL for the rest."""
 
-from __future__ import annotations
-
 import glob
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace

@@ -1,17 +1,14 @@
 """Tables whose columns have names and types of their own: frames, Parquet and JSON."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+lazy import pyarrow as pa
+lazy from pyarrow import ArrowException
+lazy from pyarrow.parquet import read_metadata
 
 from marketloom.core.errors import DataError
 from marketloom.data.options import Reading
 from marketloom.data.tables.frames import arrow_table
 from marketloom.data.tables.sources import Source
 from marketloom.data.tables.table import Cursor, Table, by_column, first_rows, quoted_path
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 
 def open_frame(source: Source, cursor: Cursor, reading: Reading) -> Table:
@@ -23,9 +20,6 @@ def open_frame(source: Source, cursor: Cursor, reading: Reading) -> Table:
 
 
 def open_parquet(source: Source, cursor: Cursor, reading: Reading) -> Table:
-    from pyarrow import ArrowException
-    from pyarrow.parquet import read_metadata
-
     try:
         metadata = read_metadata(source.content)
         schema = metadata.schema.to_arrow_schema()

@@ -1,20 +1,17 @@
 """A workbook's sheet, as text."""
 
-from __future__ import annotations
-
 import warnings
 from functools import lru_cache
 from io import BytesIO
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
+lazy import pyarrow as pa
 
 from marketloom.core.errors import DataError
 from marketloom.core.words import listed
 from marketloom.data.options import Reading
 from marketloom.data.tables.sources import Source
 from marketloom.data.tables.table import Cursor, Table, first_rows
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 
 def open_workbook(source: Source, cursor: Cursor, reading: Reading) -> Table:
@@ -43,9 +40,6 @@ def open_workbook(source: Source, cursor: Cursor, reading: Reading) -> Table:
 # Parsing is slow, and most jobs open a file once for its kind and once for its rows.
 @lru_cache(maxsize=1)
 def _sheets(workbook: bytes) -> dict[str, pa.Table]:
-    import pandas as pd
-    import pyarrow as pa
-
     with warnings.catch_warnings(action="ignore"):
         sheets = pd.read_excel(BytesIO(workbook), None, header=None, dtype=str, engine="openpyxl")
     return {

@@ -75,7 +75,7 @@ def earlier_files(out: str | Path | None) -> list[str]:
     try:
         parts = json.loads(Path(out, "result.json").read_bytes())["parts"] if out else ()
         return [f"{part}/{file}" for part in parts for file in OWN_FILES]
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return []
 
 

@@ -3,19 +3,20 @@
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Generic, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from marketloom import calibration
 from marketloom.calibration import Estimate, Objective, Trials
 from marketloom.core.days import TradingDays, are_days
+from marketloom.core.model import Model
 from marketloom.core.paths import Paths
 from marketloom.core.progress import log, progress
 from marketloom.core.words import count_of, date_span
 from marketloom.jobs.calibrating.fine_bars import REPORT_DAYS
 from marketloom.jobs.calibrating.plan import Plan
-from marketloom.jobs.calibrating.start import Built, Start
+from marketloom.jobs.calibrating.start import Start
 from marketloom.jobs.fit import fit
 from marketloom.realism import compare_days, compare_paths
 
@@ -25,7 +26,7 @@ Real = TradingDays | Paths
 _SHARE_AFTER_MATCHING = 0.4
 
 
-class Found(NamedTuple, Generic[Built]):
+class Found[Built: Model](NamedTuple):
     """Part of the `content` of `result.json`, the best `model`, and fresh paths of it."""
 
     content: dict[str, Any]
@@ -33,7 +34,7 @@ class Found(NamedTuple, Generic[Built]):
     simulated: Paths
 
 
-def search(
+def search[Built: Model](
     real: Real, held: np.ndarray, make_start: Callable[[], Start[Built]], plan: Plan
 ) -> Found[Built]:
     """Fit to the paths that are not `held` back."""

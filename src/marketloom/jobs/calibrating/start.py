@@ -1,10 +1,11 @@
 """What is calibrated: the model as a function of named values, their ranges and the start."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from marketloom.calibration import Parameter, Space
 from marketloom.calibration.matching import MATCHED, match_facts
@@ -14,15 +15,13 @@ from marketloom.core.model import Model
 from marketloom.jobs.calibrating.plan import Plan, Vary
 from marketloom.market import Market
 
-Built = TypeVar("Built", bound=Model)
-
 # With `vary`, these keep every other setting. So does a market from a file.
 _KEPT_AS_GIVEN = ("paper", "abides", None)
 _DEFAULT_FACTOR = 5
 
 
 @dataclass(frozen=True)
-class Start(Generic[Built]):
+class Start[Built: Model]:
     """`build(**values)` gives a model. `meanings` say in words what the parameters are.
 
     `matched` holds the settings that were matched to the facts before the search, with meanings.
@@ -86,7 +85,7 @@ def function_start(function: Callable[..., Model], plan: Plan) -> Start[Model]:
         raise SettingError("model must be a function that takes named values and gives a model")
     if not plan.vary:
         raise SettingError("a model of your own needs ranges, such as vary={'eta': (0.5, 3.0)}")
-    arguments = inspect.signature(function).parameters.items()
+    arguments = inspect.signature(function, annotation_format=Format.FORWARDREF).parameters.items()
     whole = {name for name, argument in arguments if argument.annotation in (int, "int")}
     space = Space([Parameter.of(name, span, name in whole) for name, span in plan.vary.items()])
     return Start(getattr(function, "__name__", "the model"), function, space)

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.stats import ks_2samp
 
 from marketloom.core.days import prices, returns
 from marketloom.core.paths import Paths
@@ -124,8 +125,6 @@ def scores_of(gan: DayGAN, real: Paths, generated: Paths) -> dict[str, np.ndarra
 
 def score_test(scores: Mapping[str, np.ndarray]) -> dict[str, float]:
     """The mean scores, and the two-sample KS test between the real and generated ones."""
-    from scipy.stats import ks_2samp
-
     test = ks_2samp(scores["real"], scores["generated"])
     means = {f"{side}_score": each.mean() for side, each in scores.items()}
     return means | {"score_distance": test.statistic, "p_value": test.pvalue}

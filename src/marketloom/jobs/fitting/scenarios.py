@@ -17,6 +17,7 @@ from marketloom.jobs.fitting import Request
 from marketloom.neural.sde import Architecture, NeuralSDE
 from marketloom.realism import compare_forecasts, compare_paths, continuations, pooled_draws
 from marketloom.scenarios import ECB_CREDIT, MAX_POINTS, Examples, ScenarioModel, ecb_rates, split
+lazy from marketloom.neural.sde.fitting import fit_sde
 
 LOSSES = {"sde": "kernel", "sde-truncated": "truncated", "sde-gan": "gan"}
 _YARDSTICKS = {"garch": "GARCH", "bootstrap": "block bootstrap"}
@@ -81,8 +82,6 @@ def _labels(data: Paths) -> np.ndarray:
 def _train(
     request: Request, training: Examples, validation: Examples, architecture: Architecture
 ) -> tuple[ScenarioModel, dict[str, Any]]:
-    from marketloom.neural.sde.fitting import fit_sde
-
     model, record = fit_sde(
         training,
         validation,

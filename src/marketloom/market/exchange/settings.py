@@ -4,7 +4,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from marketloom.core.hours import DAY, Hours, format_clock, parse_clock
 from marketloom.core.settings import Settings
@@ -13,7 +13,8 @@ MAX_PRICE_IN_TICKS = 10**7
 
 # A number, or an array of them.
 Amount = Any
-Clock = Annotated[str, AfterValidator(lambda text: format_clock(parse_clock(text)))]
+# TOML reads a time without quotes as a `datetime.time`.
+Clock = Annotated[str, BeforeValidator(lambda time: format_clock(parse_clock(str(time))))]
 
 
 class ExchangeSettings(Settings):

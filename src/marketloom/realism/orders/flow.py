@@ -1,15 +1,11 @@
 """A LOBSTER-style day of messages and books, reduced to the samples that order-level facts need."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from marketloom.core.errors import DataError
-
-if TYPE_CHECKING:
-    from marketloom.data import Book
+lazy from marketloom.data import Book
 
 Tape = tuple[Any, Any]
 """A day's messages and books, as arrays or data frames in LOBSTER's column order."""

@@ -1,21 +1,19 @@
 """Rank a model against baselines, by each one's mean gap from the real paths in yardsticks."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from marketloom.core.errors import SettingError
 from marketloom.realism.statistics import marginals, series
 
-Draws = TypeVar("Draws")
-
 _WORST_ERROR = 5.0
 _TIE = 0.1
 _FINEST_KS_YARDSTICK = 0.002
 
 
-def check_baselines(baselines: Mapping[str, Draws] | None) -> dict[str, Draws]:
+def check_baselines[Draws](baselines: Mapping[str, Draws] | None) -> dict[str, Draws]:
     if {"real", "simulated", "training"} & set(baselines or {}):
         raise SettingError("a baseline cannot be named real, simulated or training; rename it")
     return dict(baselines or {})

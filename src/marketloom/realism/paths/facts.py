@@ -28,7 +28,7 @@ class Channels(NamedTuple):
     points: int
 
     @classmethod
-    def of(cls, real: Paths) -> "Channels":
+    def of(cls, real: Paths) -> Channels:
         check_finite(real, "real paths")
         if real.values.shape[1] < 2:
             raise DataError("paths need two points or more to be compared")

@@ -8,6 +8,8 @@ limit of a forest of random trees, and about as keen, but one linear solve fits 
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.linalg import cho_factor, cho_solve
+lazy from scipy.spatial.distance import pdist, squareform
 
 from marketloom.realism.statistics.dependence import effective_count, halvings
 from marketloom.realism.statistics.ranks import Sample, pooled_ranks
@@ -64,15 +66,11 @@ def real_against_real(real: Sample, training: Sample | None, seed: int) -> float
 
 
 def _kernel(ranks: np.ndarray) -> np.ndarray:
-    from scipy.spatial.distance import pdist, squareform
-
     distances = pdist(ranks, "cityblock")
     return np.exp(squareform(-distances / (distances.mean() or 1)))
 
 
 def _fitted(kernel: np.ndarray, fake: np.ndarray) -> np.ndarray:
-    from scipy.linalg import cho_factor, cho_solve
-
     kernel[np.diag_indices_from(kernel)] += _RIDGE * np.bincount(fake)[fake.astype(int)]
     # Symmetric, so its transpose is the same matrix in the order that LAPACK works on in place.
     return cho_solve(cho_factor(kernel.T, overwrite_a=True), np.where(fake, 1.0, -1.0))

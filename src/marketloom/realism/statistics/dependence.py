@@ -5,6 +5,7 @@ overlap. So they are split and resampled in blocks of successive dates, never on
 from collections.abc import Callable
 
 import numpy as np
+lazy from scipy.special import chdtri, stdtrit
 
 from marketloom.core.paths import Paths
 from marketloom.core.threads import parallel_map
@@ -35,8 +36,6 @@ def effective_count(values: np.ndarray, block: np.ndarray) -> np.ndarray:
     Dependence inside blocks is taken at its upper 90% confidence limit, since few blocks show it
     poorly. Dependence between neighbouring blocks is taken as first-order autoregressive.
     """
-    from scipy.special import chdtri
-
     count = block.max() + 1
     if count == 1:
         return np.ones(values.shape[1])
@@ -73,8 +72,6 @@ def between_halves(
 
 def margin(values: np.ndarray, block: np.ndarray) -> np.ndarray:
     """Half the width of a 95% interval for each column's mean. One block gives NaN."""
-    from scipy.special import stdtrit
-
     count = block.max() + 1
     if count == 1:
         return np.full(values.shape[1:], np.nan)

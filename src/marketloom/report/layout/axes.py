@@ -1,12 +1,11 @@
 """A chart's axes: their span, and ticks that fit a phone."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
+lazy from matplotlib.ticker import LogLocator, MaxNLocator, MultipleLocator
 
 from marketloom.core.hours import DAY, format_clock
 
@@ -84,8 +83,6 @@ class Ruler(NamedTuple):
         return [Tick(place, text, i % every > 0) for i, (place, text) in enumerate(inside)]
 
     def _round_values(self) -> np.ndarray:
-        from matplotlib.ticker import LogLocator, MaxNLocator, MultipleLocator
-
         kind, low, high = self.axis.kind, self.low, self.high
         if kind == "clock":
             fitting = (step for step in _CLOCK_STEPS if (high - low) / step <= _MOST_TICKS + 1)

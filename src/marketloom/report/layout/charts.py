@@ -4,8 +4,6 @@ A picture of a chart shrinks its labels with it. So only the marks are SVG, stre
 room there is; ticks, labels and legends are the page's own text, in the page's own colours.
 """
 
-from __future__ import annotations
-
 import base64
 import io
 from collections.abc import Iterator, Sequence
@@ -16,6 +14,8 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from matplotlib.colors import LinearSegmentedColormap
+lazy from matplotlib.image import imsave
 
 from marketloom.report.layout.axes import Axis, Ruler
 
@@ -100,9 +100,6 @@ class Cells:
 
     def image(self) -> str:
         """One pixel a cell, as a data URL."""
-        from matplotlib.colors import LinearSegmentedColormap
-        from matplotlib.image import imsave
-
         ramp = LinearSegmentedColormap.from_list("", self.ramp).with_extremes(bad=_BLANK)
         file, shades = io.BytesIO(), self.ruler.place(self.values.T[::-1])
         imsave(file, shades, vmin=0, vmax=100, cmap=ramp, format="png")

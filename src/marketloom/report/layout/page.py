@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+lazy from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from marketloom import __version__
 from marketloom.core.words import number
 from marketloom.report.layout.charts import Chart
-
-if TYPE_CHECKING:
-    from jinja2 import Template
 
 Saved = Mapping[str, Any]
 """A result, or a part of one, as `result.json` holds it."""
@@ -69,7 +68,7 @@ class Table:
         ]
         rows = [[text.replace("\N{EM SPACE}", "  ") for text in row] for row in rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        return ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows]
 
 
 @dataclass(frozen=True)
@@ -100,9 +99,7 @@ class Page:
 
 
 @cache
-def _template() -> "Template":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader("marketloom.report.layout", "."),
         autoescape=True,

@@ -25,13 +25,13 @@ functions on symbols unrolls them into straight code, which is how both back end
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from marketloom.signature.solver.symbols import Number, Numbers
 
-Mode: TypeAlias = tuple[int, int]
-Forward: TypeAlias = tuple[Numbers, Numbers, Numbers]  # bottom, other side, kept
-Backward: TypeAlias = tuple[Numbers, Numbers, Number]  # bottom, other side, dk/dz
+type Mode = tuple[int, int]
+type Forward = tuple[Numbers, Numbers, Numbers]  # bottom, other side, kept
+type Backward = tuple[Numbers, Numbers, Number]  # bottom, other side, dk/dz
 
 
 class Scheme(NamedTuple):

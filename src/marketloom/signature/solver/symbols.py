@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
-Number: TypeAlias = Any  # a symbol or, where only arithmetic touches it, a float
-Numbers: TypeAlias = Sequence[Number]
+type Number = Any  # a symbol or, where only arithmetic touches it, a float
+type Numbers = Sequence[Number]
 
 
 def _operation(name: str) -> Callable[..., Number]:

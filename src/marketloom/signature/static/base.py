@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import ClassVar, TypeAlias
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from marketloom.core.errors import SettingError
 from marketloom.signature.arrays import Array, like, to_numpy
 from marketloom.signature.solver.forms import GAUSSIAN
 
-Lengthscale: TypeAlias = float | Array  # one number, or one for each channel
+type Lengthscale = float | Array  # one number, or one for each channel
 
 
 class StaticKernel(ABC):

@@ -4,7 +4,7 @@ The workspace is a pointer to floats, and a *slot* is one vector's worth of them
 """
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numba
 from llvmlite import ir
@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils, codegen
 from numba.extending import models, register_model
 
-Pointer: TypeAlias = Any  # exists only in compiled code
+type Pointer = Any  # exists only in compiled code
 
 # Numba supplies an intrinsic's first argument, which a type checker cannot know.
 intrinsic: Any = numba.extending.intrinsic

@@ -9,7 +9,7 @@ it again in its cache.
 import inspect
 from collections.abc import Callable
 from types import FunctionType
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 import numba
 import numpy as np
@@ -20,11 +20,11 @@ from marketloom.compiled import entry
 from marketloom.signature.solver.cpu.lanes import intrinsic
 from marketloom.signature.solver.cpu.layout import Layout
 
-Stage: TypeAlias = Callable[..., int | None]
-Arrays: TypeAlias = Annotated[np.ndarray, "paths, grids or their gradients"]
-Table: TypeAlias = Annotated[np.ndarray, "a row of numbers for each field, a column for each pair"]
-Weights: TypeAlias = Annotated[np.ndarray, "one for each pair"]
-Picks: TypeAlias = Annotated[np.ndarray, "an index for each pair"]
+type Stage = Callable[..., int | None]
+type Arrays = Annotated[np.ndarray, "paths, grids or their gradients"]
+type Table = Annotated[np.ndarray, "a row of numbers for each field, a column for each pair"]
+type Weights = Annotated[np.ndarray, "one for each pair"]
+type Picks = Annotated[np.ndarray, "an index for each pair"]
 
 _TYPES = {
     int: types.intp,
