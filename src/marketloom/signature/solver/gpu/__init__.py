@@ -1,4 +1,7 @@
-"""The solver's loops for CUDA tensors, in Triton. Arguments in capitals are compiled in."""
+"""The solver's loops for CUDA tensors, in Triton. Arguments in capitals are compiled in.
+
+Each term of a mask is a whole block: Triton's interpreter mistypes a comparison of two scalars.
+"""
 
 from importlib.util import find_spec
 

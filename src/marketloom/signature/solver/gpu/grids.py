@@ -102,7 +102,7 @@ def pull_back(
         for first in range(0, channels, _CHUNK):
             owns, live, sums = (), (), filled(at, 0, _CHUNK)
             for n in tl.static_range(_CHUNK):
-                live += (accepted & (point < points) & (first + n < channels),)
+                live += (accepted & (point < tl.where(first + n < channels, points, 0)),)
                 owns += (tl.load(own + (first + n) * points + point, live[n], 0),)
             for step in range(others + at.width - 1):
                 partner = step - at.lane

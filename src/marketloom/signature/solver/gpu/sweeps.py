@@ -34,18 +34,20 @@ def _sweep(
     """
     enters = at.lane == (at.width - 1 if REVERSE else 0)
     leaves = at.lane == (0 if REVERSE else at.width - 1)
-    continues = enters & (start + at.width < at.columns if REVERSE else start > 0)
+    column = start + at.lane
+    continues = enters & (column + 1 < at.columns if REVERSE else column > 0)
     neighbour = (at.thread + (1 if REVERSE else -1)) & (WARP - 1)
     steps, pairs = at.rows + at.width - 1, WARP >> at.shift
-    line = at.cells + place(at, at.rows, -at.lane, start + at.lane)
+    line = at.cells + place(at, at.rows, -at.lane, column)
     corner, top, side = filled(at, 1, 1)[0], filled(at, 0, MODES), filled(at, 0, MODES)
     highest, lowest = extremes
     coming = tl.load(line + (steps - 1 if REVERSE else 0) * WARP)
     for turn in range(steps):
         step = steps - 1 - turn if REVERSE else turn
-        # z comes from far memory, so it is asked for a step early.
-        z, coming = coming, tl.load(line + (step + (-1 if REVERSE else 1)) * WARP, turn + 1 < steps)
         row = step - at.lane
+        # z comes from far memory, so it is asked for a step early.
+        remains = row > 0 if REVERSE else row + 1 < at.rows
+        z, coming = coming, tl.load(line + (step + (-1 if REVERSE else 1)) * WARP, remains, 0)
         inside = (row >= 0) & (row < at.rows)
         edge, takes, gives = row * (MODES + 1) * pairs, continues & inside, leaves & inside
         corner = tl.where(enters, tl.load(source + edge, takes, 1), tl.gather(corner, neighbour, 0))
