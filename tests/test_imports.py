@@ -3,17 +3,21 @@
 import subprocess
 import sys
 
-import pytest
-
 SLOW = {"arch", "jinja2", "matplotlib", "pandas", "pyarrow", "torch"}
 JOBS = ["backtest", "calibrate", "demo", "evaluate", "fit", "impact", "inspect", "simulate", "tape"]
 
 
-@pytest.mark.parametrize(
-    ("modules", "unwanted"),
-    [(["cli"], SLOW | {"numpy"}), ([f"jobs.{job}" for job in JOBS], SLOW)],
-)
-def test_slow_libraries_wait_for_their_first_use(modules, unwanted):
-    code = f"import sys, {', '.join(f'marketloom.{m}' for m in modules)}; print(*sys.modules)"
-    imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not unwanted & set(imported)
+def imported_by(code):
+    code = f"import atexit, sys; atexit.register(lambda: print(*sys.modules)); {code}"
+    output = subprocess.check_output([sys.executable, "-c", code], text=True)
+    return set(output.splitlines()[-1].split())
+
+
+def test_help_imports_no_slow_library():
+    imported = imported_by("from marketloom.cli import main; main(['backtest', '--help'])")
+    assert imported & {*SLOW, "numpy", "pydantic", "typer"} == {"typer"}
+
+
+def test_jobs_import_slow_libraries_on_first_use():
+    imported = imported_by(f"from marketloom import {', '.join(JOBS)}")
+    assert imported & {*SLOW, "numpy"} == {"numpy"}

@@ -20,6 +20,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    # Without a default, Typer imports Pydantic to check it, which slows each command's --help.
+    context_settings={"default_map": {"help": False}},
 )
 for module in pkgutil.iter_modules(commands.__path__):
     command = getattr(import_module(f"{commands.__name__}.{module.name}"), module.name)
