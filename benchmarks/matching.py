@@ -5,9 +5,13 @@ cut into batches whose cancellations name orders of earlier ones. Our time inclu
 orders. bourse stores them when it is handed a batch, so it is timed with and without that.
 """
 
+import argparse
+import io
+import json
+import subprocess
 import time
+from pathlib import Path
 
-import bourse
 import numpy as np
 
 from marketloom.market.exchange.batch import INSTRUCTION, process
@@ -37,27 +41,24 @@ def ours(batches):
     return time.process_time() - start, book.tally["trades"][0]
 
 
-def theirs(batches):
-    book, seconds, stepping = bourse.core.StepEnvNumpy(0, 0, 1, 10**9), 0.0, 0.0
-    for rows in batches:
-        kinds, *details = (rows[f].astype(np.uint32) for f in ("request", "size", "owner", "price"))
-        ids = np.maximum(rows["order"], 1).astype(np.uint64) - 1
-        batch = (kinds + 1, rows["side"] == BUY, *details, ids)
-        start = time.process_time()
-        book.submit_instructions(batch)
-        handed = time.process_time()
-        book.step()
-        seconds += time.process_time() - start
-        stepping += time.process_time() - handed
-    return seconds, stepping, len(book.get_trades())
+def theirs(batches, python):
+    """The seconds with and without storing the orders, and the trades."""
+    rows, inputs = np.stack(batches), io.BytesIO()
+    kinds, *details = (rows[f].astype(np.uint32) for f in ("request", "size", "owner", "price"))
+    ids = np.maximum(rows["order"], 1).astype(np.uint64) - 1
+    np.savez(inputs, kinds + 1, rows["side"] == BUY, *details, ids)
+    command = [python, Path(__file__).with_name("matching_peer.py")]
+    return json.loads(subprocess.check_output(command, input=inputs.getvalue()))
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("python", help="one that has bourse, whose wheels stop at Python 3.12")
+    python = parser.parse_args().python
     for count, size in ((40, 1000), (1000, 1000), (20, 50_000)):
         batches = list(stream(count, size))
-        (we, our_trades), (they, stepping, their_trades) = (
-            min(run(batches) for _ in range(3)) for run in (ours, theirs)
-        )
+        we, our_trades = min(ours(batches) for _ in range(3))
+        they, stepping, their_trades = theirs(batches, python)
         print(
             f"{count} batches of {size:,}: {count * size / we / 1e6:.0f} million a second "
             f"({our_trades:,} trades), bourse {count * size / they / 1e6:.1f} "
