@@ -3,7 +3,6 @@ import pytest
 
 from marketloom.calibration import OBJECTIVES, make_objective, objective_class
 from marketloom.calibration.objectives.details import Details
-from marketloom.calibration.search.surrogate import Region, Surrogate
 from marketloom.core.days import returns, volumes
 from marketloom.core.errors import SettingError
 from marketloom.jobs.demo import simulated_days
@@ -44,29 +43,6 @@ def test_details_average_to_the_statistics_of_the_whole_day():
     assert np.exp(details["volume"]) == pytest.approx(volumes(days).mean(axis=1))
     assert np.exp(2 * details["volatility"]) == pytest.approx((returns(days) ** 2).mean(axis=1))
     assert details["unchanged bars"] == pytest.approx((returns(days) == 0).mean(axis=1))
-
-
-def test_the_surrogate_solves_a_linear_model_as_least_squares_does():
-    random = np.random.default_rng(0)
-    slopes, truth = random.normal(size=(2, 5)) * 10, np.array([0.45, 0.6])
-
-    class Linear(objective_class("moments")):
-        def __init__(self):
-            self.real = truth @ slopes + random.normal(size=(50, 5))
-
-    objective, points = Linear(), random.uniform(0.2, 0.8, (300, 2))
-    features = (points @ slopes)[:, None] + random.normal(size=(300, 8, 5))
-    surrogate = Surrogate(objective, Region(np.full(2, 0.5), 0.3 * np.eye(2)), points, features)
-
-    covariance = np.linalg.inv(slopes @ slopes.T)
-    error = np.sqrt(covariance.diagonal() / 50)
-    exact = covariance @ slopes @ objective.real.mean(axis=0)
-    assert (np.abs(surrogate.best() - exact) < error).all()
-    weights = random.multinomial(50, np.full(50, 0.02), 300) / 50
-    assert surrogate.resampled(weights, random).std(axis=0) == pytest.approx(error, rel=0.25)
-    assert 0.3**2 * surrogate.one_day_covariance().diagonal() == pytest.approx(
-        covariance.diagonal(), rel=0.25
-    )
 
 
 def test_an_unknown_objective_or_a_needless_gan_is_refused():

@@ -130,7 +130,9 @@ class Surrogate:
             slope += np.bincount(second, pull * padded[first])
             return basis @ (pull / 2 - linear / unit), slope[1:]
 
-        sides, room = np.r_[axes, -axes], np.r_[centre, 1 - centre]
+        # Only free coordinates get a range: two rules that bind one edge make SLSQP stop anywhere.
+        free = [index for index in range(len(centre)) if index not in fixed]
+        sides, room = np.r_[axes[free], -axes[free]], np.r_[centre[free], 1 - centre[free]]
         rules = [{"type": "ineq", "fun": lambda z: room + sides @ z, "jac": lambda _: sides}]
         if fixed:
             held, gaps = axes[list(fixed)], centre[list(fixed)] - list(fixed.values())
